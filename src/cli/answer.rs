@@ -1,0 +1,77 @@
+//! What a command prints when it succeeds, as text or as JSON.
+
+use std::io::{self, Write};
+
+use serde_json::{Map, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Status {
+    /// Also `true`.
+    Done = 0,
+    False = 1,
+    Error = 2,
+    Unknown = 3,
+    Interrupted = 130,
+}
+
+/// Writes something that may be too long to hold in memory.
+pub(super) type Stream<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+
+#[derive(Default)]
+pub(super) struct Answer<'a> {
+    pub verdict: Option<bool>,
+    /// Whole lines. Under a verdict they are an explanation, which `--quiet` leaves out.
+    pub text: String,
+    /// The same facts, for `--json`.
+    pub fields: Map<String, Value>,
+    /// A field's name, and what writes its members as lines or, under `--json`, as a value.
+    pub listing: Option<(&'static str, Stream<'a>)>,
+}
+
+impl Answer<'_> {
+    pub fn verdict(value: bool) -> Self {
+        Answer { verdict: Some(value), ..Answer::default() }
+    }
+
+    #[must_use]
+    pub fn line(mut self, line: impl AsRef<str>) -> Self {
+        self.text.extend([line.as_ref(), "\n"]);
+        self
+    }
+
+    #[must_use]
+    pub fn field(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.fields.insert(name.to_owned(), value.into());
+        self
+    }
+
+    pub fn status(&self) -> Status {
+        if self.verdict == Some(false) { Status::False } else { Status::Done }
+    }
+
+    pub fn write_text(&self, quiet: bool, out: &mut dyn Write) -> io::Result<()> {
+        if let Some(verdict) = self.verdict {
+            writeln!(out, "{verdict}")?;
+        }
+        if !quiet || self.verdict.is_none() {
+            out.write_all(self.text.as_bytes())?;
+        }
+        self.listing.map_or(Ok(()), |(_, stream)| stream(out))
+    }
+
+    pub fn write_json(&self, statistics: Value, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(b"{")?;
+        if let Some(verdict) = self.verdict {
+            write!(out, "\"verdict\":\"{verdict}\",")?;
+        }
+        for (name, value) in &self.fields {
+            write!(out, "\"{name}\":{value},")?;
+        }
+        if let Some((name, stream)) = self.listing {
+            write!(out, "\"{name}\":")?;
+            stream(out)?;
+            out.write_all(b",")?;
+        }
+        writeln!(out, "\"stats\":{statistics}}}")
+    }
+}

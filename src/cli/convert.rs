@@ -1,0 +1,66 @@
+//! `dsolve convert`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::answer::Status;
+use super::failure::Failure;
+use super::output::{Destination, Extension};
+use super::session::Session;
+use crate::format::equations::{Listing, Target};
+use crate::format::{Input, read_system};
+use crate::system::Blocks;
+use crate::{Dialect, Sign};
+
+/// Write an equation system or a parity game in another format
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  dsolve convert system.bes game.pg
+  dsolve convert game.pg.gz --to txt")]
+pub(super) struct Arguments {
+    /// The file to read; - is stdin
+    input: PathBuf,
+    /// The file to write, as with --output
+    #[arg(value_name = "OUTPUT", conflicts_with = "output")]
+    target: Option<PathBuf>,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Failure> {
+    let output = arguments.target.clone().or_else(|| arguments.destination.output.clone());
+    let destination = Destination { output, ..arguments.destination };
+    let (output, extension) =
+        destination.open(Extension::OF_SYSTEMS, None, &[&arguments.input], session)?;
+    session.stage("reading");
+    let system = read_system(&Input::open(&arguments.input)?)?;
+    let target = extension.of_system();
+    // CADP's format has no priorities, so on the way in or out only alternation-free systems keep their meaning.
+    let blocks = match target {
+        Target::Text(dialect)
+            if (dialect == Dialect::Cadp) != (system.dialect() == Dialect::Cadp) =>
+        {
+            Blocks::new(&system, None).map_err(|alternation| {
+                Failure::new(format_args!(
+                    "{alternation}; CADP's format cannot say which of them dominates"
+                ))
+            })?
+        }
+        _ => Blocks::Single(Sign::Nu),
+    };
+    let root = system.default_variable().unwrap_or(0);
+    if system.default_variable().is_none() && target != Target::Text(system.dialect()) {
+        session.note(format_args!(
+            "the input has no default variable; the output's is its first, {}",
+            system.label(root)
+        ));
+    }
+    let rank = |variable| blocks.rank(&system, variable);
+    output.write(session, |out| {
+        Listing { system: &system, names: system.names(), root, proof: None, rank: &rank }
+            .write(target, out)
+    })?;
+    Ok(Status::Done)
+}

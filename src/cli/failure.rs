@@ -1,0 +1,40 @@
+//! Why a command ends without its result.
+
+use std::fmt::Display;
+
+use crate::format::ReadError;
+use crate::{Alternation, Error, Limit};
+
+#[derive(Debug)]
+pub(super) enum Failure {
+    /// The answer is unknown.
+    Limit(Limit),
+    Error(String),
+}
+
+impl Failure {
+    pub fn new(message: impl Display) -> Failure {
+        Failure::Error(message.to_string())
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        match error {
+            Error::Limit(limit) => Failure::Limit(limit),
+            other => Failure::new(other),
+        }
+    }
+}
+
+impl From<ReadError> for Failure {
+    fn from(error: ReadError) -> Failure {
+        Failure::new(error)
+    }
+}
+
+impl From<Alternation> for Failure {
+    fn from(alternation: Alternation) -> Failure {
+        Failure::new(format_args!("{alternation}; only alternation-free systems can be solved"))
+    }
+}

@@ -1,0 +1,82 @@
+//! The command line: one file for each subcommand, and what they share.
+
+mod allocator;
+mod answer;
+mod convert;
+mod failure;
+mod generate;
+mod info;
+mod options;
+mod output;
+mod session;
+mod solve;
+mod verify;
+mod watchdog;
+
+pub use allocator::Allocator;
+
+use clap::{Parser, Subcommand};
+
+use answer::Status;
+use failure::Failure;
+use options::Common;
+use session::Session;
+
+/// Solves Boolean equation systems and parity games on the fly, on many nodes
+#[derive(Parser)]
+#[command(
+    name = "dsolve",
+    version,
+    max_term_width = 100,
+    after_help = "\
+A command that answers prints true, false or unknown on its first line.
+Exit status: 0 true or done, 1 false, 2 error, 3 unknown (a limit was reached).
+
+Example:
+  dsolve solve system.bes --diagnostic proof.dot"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Solve(solve::Arguments),
+    Verify(verify::Arguments),
+    Convert(convert::Arguments),
+    Info(info::Arguments),
+    Generate(generate::Arguments),
+}
+
+impl Command {
+    /// Whether stdout begins with a verdict.
+    fn answers(&self) -> bool {
+        matches!(self, Command::Solve(_) | Command::Verify(_))
+    }
+
+    fn run(&self, session: &Session) -> Result<Status, Failure> {
+        match self {
+            Command::Solve(arguments) => solve::run(arguments, session),
+            Command::Verify(arguments) => verify::run(arguments, session),
+            Command::Convert(arguments) => convert::run(arguments, session),
+            Command::Info(arguments) => info::run(arguments, session),
+            Command::Generate(arguments) => generate::run(arguments, session),
+        }
+    }
+}
+
+/// Runs the command that the process's arguments name, and exits.
+pub fn main() -> ! {
+    let Cli { command, common } = Cli::parse();
+    let session = Session::begin(common, command.answers());
+    let work = std::panic::AssertUnwindSafe(|| {
+        watchdog::start(session).and_then(|()| command.run(session))
+    });
+    session.end(
+        std::panic::catch_unwind(work)
+            .unwrap_or_else(|_| Err(Failure::new("this is a bug in dsolve"))),
+    )
+}

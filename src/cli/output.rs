@@ -1,0 +1,194 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use tempfile::NamedTempFile;
+
+use super::failure::Failure;
+use super::options::name_of;
+use super::session::Session;
+use crate::Dialect;
+use crate::format::equations::Target;
+
+/// The formats that files are written in, named by their extension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(super) enum Extension {
+    /// CADP's equation system
+    #[value(alias = "cadp")]
+    Bes,
+    /// mCRL2's textual equation system
+    #[value(alias = "mcrl2")]
+    Txt,
+    /// PGSolver's parity game
+    #[value(alias = "gm")]
+    Pg,
+    /// A Graphviz drawing
+    #[value(alias = "gv")]
+    Dot,
+}
+
+impl Extension {
+    pub const OF_SYSTEMS: &[Extension] =
+        &[Extension::Bes, Extension::Txt, Extension::Pg, Extension::Dot];
+
+    /// The format of `path`, which must be one of `allowed`.
+    pub fn of(path: &Path, allowed: &[Extension]) -> Result<Extension, Failure> {
+        let extension = path
+            .extension()
+            .and_then(|extension| Extension::from_str(extension.to_str()?, true).ok());
+        extension.filter(|extension| allowed.contains(extension)).ok_or_else(|| {
+            let names: Vec<String> =
+                allowed.iter().map(|extension| format!(".{}", name_of(extension))).collect();
+            Failure::new(format_args!(
+                "{}: the name must end in one of {}",
+                path.display(),
+                names.join(", ")
+            ))
+        })
+    }
+
+    pub fn of_system(self) -> Target {
+        match self {
+            Extension::Bes => Target::Text(Dialect::Cadp),
+            Extension::Txt => Target::Text(Dialect::Mcrl2),
+            Extension::Pg => Target::Text(Dialect::Game),
+            Extension::Dot => Target::Dot,
+        }
+    }
+}
+
+/// Where a command that makes a file puts it.
+#[derive(Args, Clone, Debug)]
+pub(super) struct Destination {
+    /// The file to write, in the format of its extension [default: stdout]
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The format, whatever the extension
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    pub to: Option<Extension>,
+}
+
+impl Destination {
+    /// `usual` is the format for stdout, if the command has one.
+    pub fn open(
+        &self,
+        allowed: &[Extension],
+        usual: Option<Extension>,
+        inputs: &[&Path],
+        session: &Session,
+    ) -> Result<(Output, Extension), Failure> {
+        let path = self.output.as_deref().unwrap_or(Path::new("-"));
+        let extension = match self.to {
+            Some(extension) if allowed.contains(&extension) => extension,
+            Some(extension) => {
+                return Err(Failure::new(format_args!(
+                    "this cannot be written as {}",
+                    name_of(&extension)
+                )));
+            }
+            None if path == Path::new("-") => {
+                usual.ok_or_else(|| Failure::new("name an output file, or a format with --to"))?
+            }
+            None => Extension::of(path, allowed)?,
+        };
+        Ok((Output::create(path, inputs, session)?, extension))
+    }
+}
+
+/// An output that is known to be writable. It is made before the long part of a run.
+pub(super) struct Output {
+    name: String,
+    sink: Sink,
+}
+
+enum Sink {
+    Stdout,
+    /// A pipe or a device, which cannot be replaced.
+    Special(File),
+    Replacement {
+        temporary: NamedTempFile,
+        path: PathBuf,
+    },
+}
+
+impl Output {
+    pub fn create(path: &Path, inputs: &[&Path], session: &Session) -> Result<Output, Failure> {
+        if path == Path::new("-") {
+            return Ok(Output { name: "stdout".to_owned(), sink: Sink::Stdout });
+        }
+        let name = path.display().to_string();
+        match Sink::create(path, inputs, session) {
+            Ok(sink) => Ok(Output { name, sink }),
+            Err(cause) => Err(Failure::new(format_args!("cannot write {name}: {cause}"))),
+        }
+    }
+
+    pub fn write(
+        self,
+        session: &Session,
+        content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        session.stage("writing");
+        let fill = |file: &mut dyn Write| {
+            let mut out = BufWriter::with_capacity(1 << 16, file);
+            content(&mut out).and_then(|()| out.flush())
+        };
+        let written = match self.sink {
+            Sink::Stdout => {
+                session.progress.finish_and_clear();
+                fill(&mut io::stdout().lock()).or_else(|cause| {
+                    if cause.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(cause) }
+                })
+            }
+            Sink::Special(mut file) => fill(&mut file),
+            Sink::Replacement { mut temporary, path } => fill(temporary.as_file_mut())
+                .and_then(|()| temporary.persist(path).map(drop).map_err(|failed| failed.error)),
+        };
+        written.map_err(|cause| Failure::new(format_args!("cannot write {}: {cause}", self.name)))
+    }
+}
+
+impl Sink {
+    fn create(path: &Path, inputs: &[&Path], session: &Session) -> io::Result<Sink> {
+        let existing = fs::metadata(path).ok();
+        if let Some(metadata) = &existing {
+            if metadata.is_file() && inputs.iter().any(|input| is_same_file(input, path)) {
+                return Err(io::Error::other("it is also an input"));
+            }
+            // This also refuses a folder, and a file that the user may not change.
+            let file = File::options().append(true).open(path)?;
+            if !metadata.is_file() {
+                return Ok(Sink::Special(file));
+            }
+        }
+        // A link stays a link, and what it points to is replaced.
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let folder = path.parent().unwrap_or(&path);
+        let mut temporaries = session.temporaries.lock();
+        let temporary = tempfile::Builder::new()
+            .prefix(".dsolve-")
+            .make_in(folder, |path| File::create_new(path))?;
+        temporaries.push(temporary.path().to_owned());
+        if let Some(metadata) = existing {
+            temporary.as_file().set_permissions(metadata.permissions())?;
+        }
+        Ok(Sink::Replacement { temporary, path })
+    }
+}
+
+fn is_same_file(input: &Path, output: &Path) -> bool {
+    // Opening a named pipe would take what is written to it.
+    if fs::metadata(input).is_ok_and(|metadata| !metadata.is_file()) {
+        return false;
+    }
+    let input = if input == Path::new("-") {
+        same_file::Handle::stdin()
+    } else {
+        same_file::Handle::from_path(input)
+    };
+    input
+        .is_ok_and(|input| same_file::Handle::from_path(output).is_ok_and(|output| input == output))
+}

@@ -1,0 +1,213 @@
+//! One run of the command, from its options to its exit status.
+//!
+//! Invariant: stdout gets one outcome. Whichever thread takes `ending` first decides it, and once an
+//! answer has begun no limit can take it back.
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressDrawTarget};
+use parking_lot::{Mutex, ReentrantMutex};
+use serde_json::Value;
+
+use super::answer::{Answer, Status};
+use super::failure::Failure;
+use super::options::{Common, Solving, name_of};
+use super::watchdog::Memory;
+use crate::report::{self, Statistics};
+use crate::solver::Query;
+use crate::{BooleanGraph, Fact, Limit, Monitor, Options, Solution, Solver};
+
+static SESSION: OnceLock<Session> = OnceLock::new();
+
+pub(super) struct Session {
+    pub common: Common,
+    pub defaults: Options,
+    pub started: Instant,
+    pub monitor: Monitor,
+    pub memory: Memory,
+    pub progress: ProgressBar,
+    /// Files that must not outlive the process.
+    pub temporaries: Mutex<Vec<PathBuf>>,
+    answers: bool,
+    log: Mutex<Log>,
+    /// Whether the answer has begun. An allocation may fail while this is held, and end the run.
+    ending: ReentrantMutex<std::cell::Cell<bool>>,
+}
+
+#[derive(Default)]
+struct Log {
+    statistics: Statistics,
+    stage: Option<(&'static str, Instant)>,
+}
+
+impl Session {
+    /// `answers` says whether the command's output begins with a verdict.
+    pub fn begin(common: Common, answers: bool) -> &'static Session {
+        SESSION.get_or_init(|| Session {
+            started: Instant::now(),
+            defaults: common.solver_options(),
+            monitor: Monitor::default(),
+            memory: Memory::new(common.memory_limit),
+            progress: ProgressBar::with_draw_target(None, ProgressDrawTarget::hidden()),
+            temporaries: Mutex::default(),
+            common,
+            answers,
+            log: Mutex::default(),
+            ending: ReentrantMutex::default(),
+        })
+    }
+
+    pub fn current() -> Option<&'static Session> {
+        SESSION.get()
+    }
+
+    /// Says what the command does from now on, such as "reading".
+    pub fn stage(&self, stage: &'static str) {
+        let mut log = self.log.lock();
+        log.statistics.stages = log.stages();
+        log.stage = Some((stage, Instant::now()));
+    }
+
+    pub fn current_stage(&self) -> &'static str {
+        self.log.lock().stage.map_or("starting", |(stage, _)| stage)
+    }
+
+    /// Adds a fact to the statistics.
+    pub fn record(&self, name: &str, value: impl Into<Value>) {
+        self.log.lock().statistics.notes.insert(name.to_owned(), value.into());
+    }
+
+    /// Tells the user something that changes no result.
+    pub fn note(&self, message: impl std::fmt::Display) {
+        if !self.common.quiet {
+            self.progress.suspend(|| _ = writeln!(io::stderr(), "note: {message}"));
+        }
+    }
+
+    /// Runs the solver as the options say.
+    pub fn solve<G: BooleanGraph>(
+        &self,
+        solving: &Solving,
+        graph: &G,
+        query: Query<G::Variable>,
+        sink: &mut dyn FnMut(Fact<G::Variable>),
+    ) -> Result<Solution, Failure> {
+        self.stage("solving");
+        self.record("transport", name_of(&solving.transport));
+        let options = Options {
+            memory_limit: Some(self.memory.left()),
+            ..solving.apply(self.defaults.clone())
+        };
+        let solution =
+            Solver::with_options(graph, options).monitor(&self.monitor).run(query, sink)?;
+        self.record("os_threads", solution.workers);
+        Ok(solution)
+    }
+
+    fn statistics(&self) -> Statistics {
+        // The lock is taken for good only if an allocation failed under it.
+        let log = self.log.try_lock_for(Duration::from_millis(100));
+        let statistics =
+            log.map(|log| Statistics { stages: log.stages(), ..log.statistics.clone() });
+        Statistics { nodes: self.monitor.counters(), ..statistics.unwrap_or_default() }
+    }
+
+    /// Prints the command's result.
+    pub fn answer(&self, answer: &Answer<'_>) -> Result<Status, Failure> {
+        self.ending.lock().set(true);
+        self.progress.finish_and_clear();
+        self.print(answer).map(|()| answer.status())
+    }
+
+    fn print(&self, answer: &Answer<'_>) -> Result<(), Failure> {
+        let mut out = BufWriter::new(io::stdout().lock());
+        let written = match self.common.json {
+            true => answer.write_json(self.statistics().to_json(), &mut out),
+            false => answer.write_text(self.common.quiet, &mut out),
+        };
+        match written.and_then(|()| out.flush()) {
+            // The reader has seen all that it wants, as `head -1` has.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Failure::new(format_args!("stdout: {error}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Ends the process with `unknown`, unless it is too late for that.
+    pub fn cut_short(&self, limit: Limit) {
+        let has_answered = self.ending.lock();
+        if !has_answered.get() || limit == Limit::Cancelled {
+            self.end(Err(Failure::Limit(limit)));
+        }
+    }
+
+    pub fn end(&self, result: Result<Status, Failure>) -> ! {
+        let has_answered = self.ending.lock();
+        self.progress.finish_and_clear();
+        // The lock is kept, so that no other file is begun.
+        let temporaries = self.temporaries.try_lock_for(Duration::from_millis(100));
+        temporaries
+            .iter()
+            .flat_map(|paths| paths.iter())
+            .for_each(|path| _ = std::fs::remove_file(path));
+        let (status, message) = match result {
+            Ok(status) => (status, None),
+            Err(Failure::Error(message)) => (Status::Error, Some(format!("error: {message}"))),
+            Err(Failure::Limit(limit)) => {
+                let reason = self.explain(limit);
+                if self.answers && !has_answered.replace(true) {
+                    _ = self.print(
+                        &Answer::default()
+                            .line("unknown")
+                            .field("verdict", "unknown")
+                            .field("reason", &*reason),
+                    );
+                }
+                (
+                    if limit == Limit::Cancelled { Status::Interrupted } else { Status::Unknown },
+                    Some(reason),
+                )
+            }
+        };
+        if status == Status::Interrupted || (self.common.stats && status != Status::Error) {
+            _ = write!(io::stderr(), "{}", self.statistics());
+        }
+        if let Some(message) = message {
+            _ = writeln!(io::stderr(), "{message}");
+        }
+        std::process::exit(status as i32)
+    }
+
+    fn explain(&self, limit: Limit) -> String {
+        match (limit, self.common.timeout) {
+            (Limit::Time, Some(timeout)) => {
+                format!("the time limit of {} was reached", humantime::format_duration(timeout))
+            }
+            (Limit::Memory, _) if self.memory.was_refused() => {
+                "the system gives this process no more memory".to_owned()
+            }
+            (Limit::Memory, _) => {
+                format!("the memory limit of {} was reached", report::bytes(self.memory.limit()))
+            }
+            _ => limit.to_string(),
+        }
+    }
+}
+
+impl Log {
+    /// The time of each stage so far.
+    fn stages(&self) -> Vec<(&'static str, Duration)> {
+        let mut stages = self.statistics.stages.clone();
+        if let Some((stage, since)) = self.stage {
+            match stages.iter_mut().find(|(earlier, _)| *earlier == stage) {
+                Some((_, time)) => *time += since.elapsed(),
+                None => stages.push((stage, since.elapsed())),
+            }
+        }
+        stages
+    }
+}

@@ -1,0 +1,198 @@
+//! `dsolve solve`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use rayon::slice::ParallelSliceMut;
+
+use super::answer::{Answer, Status};
+use super::failure::Failure;
+use super::options::Solving;
+use super::output::{Extension, Output};
+use super::session::Session;
+use crate::encode::{Explicit, RandomSystem, Scattered};
+use crate::format::equations::{Listing, Target};
+use crate::format::{Input, read_system, render};
+use crate::memory::PagedVec;
+use crate::solver::Query;
+use crate::system::{Blocks, Equations, Names};
+use crate::{BooleanGraph, Dialect, Fact, Scope, System};
+
+/// Find the value of a variable in an equation system or a parity game
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  dsolve solve --threads 16 graph.bes
+  dsolve solve game.pg.gz --variable 17 --diagnostic proof.dot
+  dsolve solve --random variables=16M,length=10,alternation=2,constants=1,seed=7 --stats")]
+pub(super) struct Arguments {
+    /// CADP .bes, mCRL2 textual BES or PGSolver .pg, plain or compressed; - is stdin
+    #[arg(required_unless_present = "random", conflicts_with = "random")]
+    file: Option<PathBuf>,
+    /// A random system: variables=N[,length=10][,alternation=0][,constants=0][,seed=0][,sign=nu][,keys=dense]
+    #[arg(long, value_name = "SPEC")]
+    random: Option<RandomSystem>,
+    /// The variable to solve, such as X5_1 or a vertex [default: X0 of B0, init, start or vertex 0]
+    #[arg(long, value_name = "NAME")]
+    variable: Option<String>,
+    /// Solve every variable, and list the values under the verdict
+    #[arg(long)]
+    all: bool,
+    /// Write the sub-system that proves the value, as .bes, .txt, .pg or .dot
+    #[arg(long, value_name = "FILE")]
+    diagnostic: Option<PathBuf>,
+    #[command(flatten)]
+    solving: Solving,
+}
+
+pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Failure> {
+    let inputs: Vec<&Path> = arguments.file.as_deref().into_iter().collect();
+    let open = |path: &Path| -> Result<_, Failure> {
+        Ok((
+            Extension::of(path, Extension::OF_SYSTEMS)?.of_system(),
+            Output::create(path, &inputs, session)?,
+        ))
+    };
+    let job = Job {
+        arguments,
+        session,
+        diagnostic: arguments.diagnostic.as_deref().map(open).transpose()?,
+    };
+    match (&arguments.random, &arguments.file) {
+        (Some(system), _) => job.solve_random(system),
+        (None, Some(path)) => {
+            session.stage("reading");
+            job.solve_stored(&read_system(&Input::open(path)?)?)
+        }
+        (None, None) => unreachable!("one of the two is required"),
+    }
+}
+
+/// The variable that `--variable` names.
+pub(super) fn find_variable(system: &System, label: &str) -> Result<u32, Failure> {
+    system.find(label).ok_or_else(|| {
+        let hint =
+            if system.dialect() == Dialect::Cadp { "; write X5_1 for X5 of block B1" } else { "" };
+        Failure::new(format_args!("the system has no variable {label:?}, or more than one{hint}"))
+    })
+}
+
+struct Job<'a> {
+    arguments: &'a Arguments,
+    session: &'a Session,
+    diagnostic: Option<(Target, Output)>,
+}
+
+struct Findings {
+    root: u32,
+    value: bool,
+    /// With `--all`, by variable: 0 if it was not reached, 1 for false and 2 for true.
+    values: PagedVec<u8>,
+    proof: Vec<Fact<u32>>,
+}
+
+impl Job<'_> {
+    fn solve_stored(self, system: &System) -> Result<Status, Failure> {
+        let missing = || {
+            let usual =
+                if system.dialect() == Dialect::Cadp { "X0 in block B0" } else { "vertex 0" };
+            Failure::new(format_args!(
+                "the system has no {usual}; choose a variable with --variable, such as {}",
+                system.label(0)
+            ))
+        };
+        let root = match &self.arguments.variable {
+            Some(label) => find_variable(system, label)?,
+            None => system.default_variable().ok_or_else(missing)?,
+        };
+        self.session.stage("ordering blocks");
+        let blocks = Blocks::new(system, (!self.arguments.all).then_some(root))?;
+        let findings =
+            self.find(&Explicit::with_blocks(system, &blocks), root, |variable| variable)?;
+        self.present(findings, system, system.names(), &|variable| blocks.rank(system, variable))
+    }
+
+    fn solve_random(self, system: &RandomSystem) -> Result<Status, Failure> {
+        let names = Names::numbered(system.variables());
+        let find = |label: &String| {
+            let last = system.variables() - 1;
+            names.find(label).ok_or_else(|| {
+                Failure::new(format_args!("the variables are X0 to X{last}, not {label:?}"))
+            })
+        };
+        let root = self.arguments.variable.as_ref().map_or(Ok(0), find)?;
+        let findings = match system.wants_scattered_keys() {
+            true => self.find(&Scattered(system), Scattered::key(root), Scattered::number)?,
+            false => self.find(system, root, |variable| variable)?,
+        };
+        self.present(findings, system, &names, &|_| 0)
+    }
+
+    /// `number` gives the number that a variable of `graph` has in the system.
+    fn find<G: BooleanGraph>(
+        &self,
+        graph: &G,
+        root: G::Variable,
+        number: impl Fn(G::Variable) -> u32,
+    ) -> Result<Findings, Failure> {
+        let scope = if self.arguments.all { Scope::All } else { Scope::Root };
+        let query = Query { root, scope, proof: self.arguments.diagnostic.is_some() };
+        let (mut values, mut proof) = (PagedVec::new(), Vec::new());
+        let solution = self.session.solve(&self.arguments.solving, graph, query, &mut |fact| {
+            let variable = number(fact.variable);
+            if scope == Scope::All {
+                values.grow_to(variable as usize + 1);
+                values[variable as usize] = 1 + u8::from(fact.value);
+            }
+            if query.proof {
+                proof.push(Fact {
+                    variable,
+                    value: fact.value,
+                    witness: fact.witness.map(&number),
+                });
+            }
+        })?;
+        Ok(Findings { root: number(root), value: solution.value, values, proof })
+    }
+
+    fn present(
+        self,
+        findings: Findings,
+        system: &impl Equations,
+        names: &Names,
+        rank: &(dyn Fn(u32) -> u32 + Sync),
+    ) -> Result<Status, Failure> {
+        let Findings { root, value, values, mut proof } = findings;
+        let mut answer = Answer::verdict(value).field("variable", names.label(root));
+        if let Some((target, output)) = self.diagnostic {
+            output.write(self.session, |out| {
+                proof.par_sort_unstable_by_key(|fact| fact.variable);
+                Listing { system, names, root, proof: Some(&proof), rank }.write(target, out)
+            })?;
+            answer = answer.field("diagnostic_variables", proof.len());
+        }
+        let list = |out: &mut dyn Write| list_values(&values, names, self.session.common.json, out);
+        answer.listing = self.arguments.all.then_some(("values", &list));
+        self.session.answer(&answer)
+    }
+}
+
+fn list_values(values: &[u8], names: &Names, json: bool, out: &mut dyn Write) -> io::Result<()> {
+    let is_listed = |variable: &usize| values[*variable] != 0 && !names.is_helper(*variable as u32);
+    let first = (0..values.len()).find(is_listed);
+    render(out, values.len(), |variables, text| {
+        for variable in variables.filter(is_listed) {
+            if json {
+                text.put(if Some(variable) == first { "{\"" } else { ",\"" });
+            }
+            names.write_label(names.name(variable as u32), &mut text.0);
+            let value = if values[variable] == 2 { "true" } else { "false" };
+            match json {
+                true => text.put("\":").put(value),
+                false => text.put(" = ").put(value).put("\n"),
+            };
+        }
+    })?;
+    if json { out.write_all(b"}") } else { Ok(()) }
+}

@@ -1,0 +1,16 @@
+//! Reads and writes files.
+
+mod chunks;
+mod cursor;
+mod detect;
+mod dot;
+pub(crate) mod equations;
+mod error;
+mod input;
+mod render;
+
+pub(crate) use detect::{Format, detect};
+pub use equations::read_system;
+pub use error::{Place, ReadError};
+pub use input::Input;
+pub(crate) use render::{Text, render};

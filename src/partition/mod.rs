@@ -1,0 +1,91 @@
+//! Which node owns a variable. Ownership is static, and the same in every process.
+
+mod dense;
+
+pub(crate) use dense::Deal;
+
+use crate::graph::Variable;
+use crate::mix::{mix_variable, reduce};
+
+/// A node's number, from 0. Node 0 is also the coordinator.
+pub(crate) type NodeId = u32;
+
+const OWNER_SALT: u64 = 0x2545_F491_4F6C_DD1D;
+/// Ranges of 4,096 keep neighbours together, yet a frontier still spans many of them.
+const RANGE_BITS: u32 = 12;
+
+/// How variables are divided among nodes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Partition {
+    /// Ranges for densely numbered variables, as in most files, and a hash for others
+    #[default]
+    Auto,
+    /// Scatter the variables evenly, whatever their numbers
+    Hash,
+    /// Deal out ranges of consecutive variables in turn, which keeps neighbours on one node
+    Range,
+}
+
+/// A [`Partition`] applied to one graph and node count.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Owners {
+    Hashed { nodes: u32 },
+    Dealt(Deal),
+}
+
+impl Owners {
+    pub fn new(partition: Partition, nodes: u32, dense_count: Option<u32>) -> Owners {
+        match (partition, dense_count) {
+            (Partition::Auto | Partition::Hash, None) => Owners::Hashed { nodes },
+            (Partition::Hash, Some(_)) => Owners::Dealt(Deal::shuffled(nodes)),
+            (Partition::Range, None) => Owners::Dealt(Deal::in_ranges(nodes, RANGE_BITS)),
+            (Partition::Auto | Partition::Range, Some(count)) => {
+                // Shorter ranges for a small system, so that every node has some.
+                let bits = (count / nodes / 4).max(1).ilog2().min(RANGE_BITS);
+                Owners::Dealt(Deal::in_ranges(nodes, bits))
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn owner<V: Variable>(&self, variable: V) -> NodeId {
+        match *self {
+            Owners::Hashed { nodes: 1 } => 0,
+            Owners::Hashed { nodes } => reduce(mix_variable(variable, OWNER_SALT) as u32, nodes),
+            Owners::Dealt(deal) => deal.owner(ordinal(variable)),
+        }
+    }
+}
+
+/// The number that a dense variable is: its first four bytes, little-endian.
+#[inline(always)]
+pub(crate) fn ordinal<V: Variable>(variable: V) -> u32 {
+    let (mut bytes, width) = ([0; 4], size_of::<V>().min(4));
+    bytes[..width].copy_from_slice(&bytemuck::bytes_of(&variable)[..width]);
+    u32::from_le_bytes(bytes)
+}
+
+/// The inverse of [`ordinal`].
+#[inline(always)]
+pub(crate) fn from_ordinal<V: Variable>(ordinal: u32) -> V {
+    const { assert!(cfg!(target_endian = "little"), "variables are read as little-endian numbers") };
+    let (mut variable, width) = (V::zeroed(), size_of::<V>().min(4));
+    bytemuck::bytes_of_mut(&mut variable)[..width].copy_from_slice(&ordinal.to_le_bytes()[..width]);
+    variable
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hashing_balances_strided_keys() {
+        for (stride, dense_count) in [(1, None), (1 << 32, None), (16, Some(1 << 20))] {
+            let owners = Owners::new(Partition::Hash, 16, dense_count);
+            let mut loads = [0; 16];
+            (0..16_000u64).for_each(|key| loads[owners.owner(key * stride) as usize] += 1);
+            assert!(loads.iter().all(|load| (850..1150).contains(load)), "{stride}: {loads:?}");
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Counters and measurements, as tables and JSON.
+
+mod counters;
+mod table;
+mod units;
+
+pub(crate) use counters::Statistics;
+pub(crate) use table::Table;
+pub(crate) use units::{bytes, count, seconds};

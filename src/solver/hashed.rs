@@ -1,0 +1,201 @@
+//! A table for arbitrary variables: entries in order of arrival, found through cache-line buckets.
+//!
+//! Invariant: an entry's index is in the first bucket, from its home bucket on, that had room when
+//! it arrived. Nothing is removed, so a search ends at the first bucket with room. A tag only
+//! narrows the search; the variable itself is always compared.
+
+use bytemuck::Zeroable;
+use wide::u8x16;
+
+use super::cell::Cell;
+use super::message::Record;
+use crate::graph::Variable;
+use crate::memory::{BURST, PagedVec, prefetch_all};
+use crate::mix::mix_variable;
+
+const TABLE_SALT: u64 = 0xBB67_AE85_84CA_A73B;
+const SLOTS: usize = 12;
+/// The mean entries per bucket at which the buckets double.
+const LOAD: usize = 8;
+
+#[derive(Clone, Copy, Debug, Hash, Zeroable)]
+#[repr(C, align(64))]
+struct Bucket {
+    /// A nonzero tag for each used slot; the last byte counts them.
+    tags: [u8; 16],
+    indices: [u32; SLOTS],
+}
+
+impl Bucket {
+    #[inline(always)]
+    fn used(&self) -> usize {
+        self.tags[15].into()
+    }
+
+    /// One bit for each slot that may hold the variable with this hash.
+    #[inline(always)]
+    fn candidates(&self, hash: u64) -> u32 {
+        u8x16::from_array(self.tags).simd_eq(u8x16::splat(tag(hash))).to_bitmask()
+            & ((1 << SLOTS) - 1)
+    }
+
+    #[inline(always)]
+    fn add(&mut self, hash: u64, index: u32) {
+        let slot = self.used();
+        self.indices[slot] = index;
+        self.tags[slot] = tag(hash);
+        self.tags[15] += 1;
+    }
+}
+
+#[inline(always)]
+fn tag(hash: u64) -> u8 {
+    ((hash >> 56) as u8).max(1)
+}
+
+#[inline(always)]
+fn hash<V: Variable>(variable: V) -> u64 {
+    mix_variable(variable, TABLE_SALT)
+}
+
+#[derive(Clone, Copy, Debug, Hash, Zeroable)]
+pub(super) struct Entry<V> {
+    pub variable: V,
+    pub cell: Cell,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub(super) struct HashedTable<V: Variable> {
+    pub entries: PagedVec<Entry<V>>,
+    /// A power of two of them.
+    buckets: PagedVec<Bucket>,
+}
+
+impl<V: Variable> HashedTable<V> {
+    pub fn new() -> Self {
+        HashedTable { entries: PagedVec::new(), buckets: PagedVec::zeroed(1) }
+    }
+
+    /// Counts a doubling of the buckets a little before it happens, so that a limit can prevent it.
+    pub fn bytes(&self) -> usize {
+        let soon = self.entries.len() + self.entries.len() / 128;
+        let doublings = u32::from(soon > self.buckets.len() * LOAD);
+        self.entries.bytes() + (self.buckets.bytes() << doublings)
+    }
+
+    #[inline(always)]
+    fn home(&self, hash: u64) -> usize {
+        hash as usize & (self.buckets.len() - 1)
+    }
+
+    /// Calls `visit` with the index and cell of each record's variable, adding those that are new.
+    ///
+    /// A lookup misses the cache twice, so a burst of buckets is prefetched, and then their entries.
+    #[inline(always)]
+    pub fn visit(
+        &mut self,
+        records: &[Record<V>],
+        mut visit: impl FnMut(Record<V>, u32, &mut Cell),
+    ) {
+        if self.entries.len() + records.len() > self.buckets.len() * LOAD {
+            self.grow(self.entries.len() + records.len());
+        }
+        for burst in records.chunks(BURST) {
+            if burst.len() > 1 {
+                self.prefetch(burst);
+            }
+            for &record in burst {
+                let index = self.find_or_add(record.variable);
+                visit(record, index, &mut self.entries[index as usize].cell);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn prefetch(&self, burst: &[Record<V>]) {
+        let hashes = || burst.iter().map(|record| hash(record.variable));
+        prefetch_all(&self.buckets, hashes().map(|hash| self.home(hash)));
+        prefetch_all(
+            &self.entries,
+            hashes().map(|hash| {
+                let bucket = &self.buckets[self.home(hash)];
+                // With no candidate this takes the last slot, which is mostly empty and so points to a
+                // cached entry. That is cheaper than a branch that cannot be predicted.
+                let slot = (bucket.candidates(hash) | 1 << (SLOTS - 1)).trailing_zeros();
+                bucket.indices[slot as usize] as usize
+            }),
+        );
+    }
+
+    #[inline(always)]
+    fn find_or_add(&mut self, variable: V) -> u32 {
+        let hash = hash(variable);
+        let mut position = self.home(hash);
+        loop {
+            let bucket = &mut self.buckets[position];
+            let mut candidates = bucket.candidates(hash);
+            while candidates != 0 {
+                let index = bucket.indices[candidates.trailing_zeros() as usize];
+                if self.entries[index as usize].variable == variable {
+                    return index;
+                }
+                candidates &= candidates - 1;
+            }
+            if bucket.used() < SLOTS {
+                let index = self.entries.len() as u32;
+                bucket.add(hash, index);
+                self.entries.push(Entry { variable, cell: Cell::zeroed() });
+                return index;
+            }
+            position = self.home(position as u64 + 1);
+        }
+    }
+
+    /// The entries hold all that the buckets do, so the old buckets go before the new ones come.
+    #[cold]
+    fn grow(&mut self, entries: usize) {
+        self.buckets = PagedVec::new();
+        self.buckets.grow_to(entries.div_ceil(LOAD).next_power_of_two());
+        for index in 0..self.entries.len() {
+            if index % BURST == 0 {
+                prefetch_all(
+                    &self.buckets,
+                    self.entries[index..].iter().map(|entry| self.home(hash(entry.variable))),
+                );
+            }
+            let hash = hash(self.entries[index].variable);
+            let mut position = self.home(hash);
+            while self.buckets[position].used() == SLOTS {
+                position = self.home(position as u64 + 1);
+            }
+            self.buckets[position].add(hash, index as u32);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+    use crate::mix::mix;
+
+    #[test]
+    fn numbers_variables_as_a_hash_map_does() {
+        let (mut table, mut numbers) = (HashedTable::<[u32; 3]>::new(), HashMap::new());
+        let mut keys =
+            (0..).map(|draw| mix(draw, 1) % 50_000).map(|key| [7, key as u32 % 3, key as u32 / 3]);
+        for batch_len in 0..500 {
+            let batch: Vec<_> = keys
+                .by_ref()
+                .take(batch_len)
+                .map(|variable| Record { variable, word: 0 })
+                .collect();
+            table.visit(&batch, |record, index, _| {
+                let next = numbers.len() as u32;
+                assert_eq!(index, *numbers.entry(record.variable).or_insert(next));
+            });
+        }
+        assert_eq!(table.entries.len(), numbers.len());
+    }
+}

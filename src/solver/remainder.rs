@@ -1,0 +1,178 @@
+//! Solves, on one node, the open variables of a stratum that has both signs.
+//!
+//! Invariant: a member's settled successors did not decide it and its other successors are members,
+//! so the members are a system of their own. Its components are closed from the innermost outwards,
+//! each when it depends on nothing open outside itself.
+
+use bytemuck::Zeroable;
+
+use super::error::{Error, Limit};
+use super::message::Record;
+use super::table::Table;
+use crate::graph::{BooleanGraph, Operator, Sign, Variable};
+use crate::memory::PagedVec;
+use crate::partition::{Deal, NodeId};
+use crate::scc::for_each_component;
+
+const LOOKUP_BATCH: usize = 1024;
+
+/// An open variable, where it lives, and then its solution.
+#[derive(Clone, Copy, Debug, Hash, Zeroable)]
+pub(super) struct Member<V> {
+    pub variable: V,
+    pub owner: NodeId,
+    pub index: u32,
+    /// The member that decides this one, if one does.
+    pub witness: u32,
+    pub value: bool,
+}
+
+impl<V: Variable> Member<V> {
+    pub fn new(owner: NodeId, record: Record<V>) -> Self {
+        Member { variable: record.variable, owner, index: record.word, witness: 0, value: false }
+    }
+}
+
+/// Edges by source: those of `v` are `targets[ends[v]..ends[v + 1]]`.
+struct Edges {
+    ends: PagedVec<u32>,
+    targets: PagedVec<u32>,
+}
+
+impl Edges {
+    /// `pairs` gives each edge's source and target; it is run twice.
+    fn sort<I: Iterator<Item = (u32, u32)>>(count: usize, pairs: impl Fn() -> I) -> Edges {
+        let mut ends = PagedVec::<u32>::zeroed(count + 2);
+        pairs().for_each(|(source, _)| ends[source as usize + 2] += 1);
+        (2..count + 2).for_each(|source| ends[source] += ends[source - 1]);
+        let mut targets = PagedVec::zeroed(ends[count + 1] as usize);
+        pairs().for_each(|(source, target)| {
+            targets[ends[source as usize + 1] as usize] = target;
+            ends[source as usize + 1] += 1;
+        });
+        Edges { ends, targets }
+    }
+
+    fn of(&self, source: u32) -> &[u32] {
+        &self.targets[self.ends[source as usize] as usize..self.ends[source as usize + 1] as usize]
+    }
+}
+
+/// Sets the value and witness of every member.
+pub(super) fn solve<G: BooleanGraph>(
+    graph: &G,
+    members: &mut [Member<G::Variable>],
+) -> Result<(), Error> {
+    let (operators, pairs) = edges_among(graph, members)?;
+    let successors = Edges::sort(members.len(), || pairs.iter().map(|&[from, to]| (from, to)));
+    let predecessors = Edges::sort(members.len(), || pairs.iter().map(|&[from, to]| (to, from)));
+    drop(pairs);
+    let count = members.len() as u32;
+    let pending = (0..count).map(|member| Some(successors.of(member).len() as u32)).collect();
+    let mut solution = Solution { members, operators, pending, predecessors, settled: Vec::new() };
+    let (mut open, mut alternation) = (Vec::new(), None);
+    for_each_component(
+        count,
+        0..count,
+        |member| successors.of(member),
+        |component| {
+            open.clear();
+            open.extend(component.iter().filter(|&&member| solution.is_open(member)));
+            let variable = |member: u32| solution.members[member as usize].variable;
+            let with_sign = |sign| {
+                open.iter().map(|&member| variable(member)).find(|&one| graph.sign(one) == sign)
+            };
+            // A member on no cycle is open here only if it relayed, and then its default is right too.
+            match (with_sign(Sign::Mu), with_sign(Sign::Nu)) {
+                (Some(mu), Some(nu)) => _ = alternation.get_or_insert((mu, nu)),
+                (_, nu) => solution.close(&open, nu.is_some(), &successors),
+            }
+        },
+    );
+    match alternation {
+        Some((mu, nu)) => Err(Error::Alternation { mu: format!("{mu:?}"), nu: format!("{nu:?}") }),
+        None => Ok(()),
+    }
+}
+
+/// Each member's operator, and the edges from member to member.
+fn edges_among<G: BooleanGraph>(
+    graph: &G,
+    members: &[Member<G::Variable>],
+) -> Result<(Vec<Operator>, PagedVec<[u32; 2]>), Limit> {
+    let check = |count: usize, what| Limit::check_capacity(count as u64, i32::MAX as u64, what);
+    check(members.len(), "variables gathered on one node")?;
+    let dense_count = graph.dense_count().filter(|&count| count as usize / 16 <= members.len());
+    let mut table = Table::new(dense_count.map(|count| (Deal::in_ranges(1, 0), count)), 0);
+    let mut records = Vec::new();
+    // For each index in `table`, one more than the member that it is.
+    let mut member_at = PagedVec::<u32>::new();
+    for (first, batch) in (0..).step_by(LOOKUP_BATCH).zip(members.chunks(LOOKUP_BATCH)) {
+        records.extend(
+            batch
+                .iter()
+                .zip(first..)
+                .map(|(member, word)| Record { variable: member.variable, word }),
+        );
+        member_at.grow_to(table.len_after(records.len()));
+        table.visit(&records, |record, index, _| member_at[index as usize] = record.word + 1);
+        records.clear();
+    }
+    let (mut operators, mut pairs, mut successors) = (Vec::new(), PagedVec::new(), Vec::new());
+    for (member, word) in members.iter().zip(0..) {
+        successors.clear();
+        operators.push(graph.successors(member.variable, &mut successors));
+        records.extend(successors.iter().map(|&variable| Record { variable, word }));
+        if records.len() >= LOOKUP_BATCH || operators.len() == members.len() {
+            check(pairs.len().max(table.len()) + records.len(), "edges gathered on one node")?;
+            table.visit(&records, |record, index, _| {
+                if let Some(target) = member_at.get(index as usize).and_then(|at| at.checked_sub(1))
+                {
+                    pairs.push([record.word, target]);
+                }
+            });
+            records.clear();
+        }
+    }
+    Ok((operators, pairs))
+}
+
+struct Solution<'a, V> {
+    members: &'a mut [Member<V>],
+    operators: Vec<Operator>,
+    /// How many successors an open member still waits for.
+    pending: Vec<Option<u32>>,
+    predecessors: Edges,
+    /// Settled members whose predecessors do not know yet.
+    settled: Vec<u32>,
+}
+
+impl<V> Solution<'_, V> {
+    fn is_open(&self, member: u32) -> bool {
+        self.pending[member as usize].is_some()
+    }
+
+    /// Gives `value` to members that depend only on each other, and propagates it.
+    fn close(&mut self, open: &[u32], value: bool, successors: &Edges) {
+        for &member in open {
+            let witness = successors.of(member).iter().find(|&&successor| self.is_open(successor));
+            self.members[member as usize].witness = witness.copied().unwrap_or(member);
+        }
+        for &member in open {
+            (self.members[member as usize].value, self.pending[member as usize]) = (value, None);
+        }
+        self.settled.extend(open);
+        while let Some(successor) = self.settled.pop() {
+            for &member in self.predecessors.of(successor) {
+                let Some(pending) = &mut self.pending[member as usize] else { continue };
+                *pending -= 1;
+                if *pending == 0 || value == self.operators[member as usize].decisive_value() {
+                    self.pending[member as usize] = None;
+                    (self.members[member as usize].value, self.members[member as usize].witness) =
+                        (value, successor);
+                    self.settled.push(member);
+                }
+            }
+        }
+    }
+}

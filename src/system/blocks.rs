@@ -1,0 +1,120 @@
+//! Orders a stored system's variables into blocks by what they depend on, whatever the file says.
+//!
+//! Invariant: no successor has a greater rank than its variable, and a rank's parity is its sign,
+//! even for `nu`. So each rank is a block, and blocks depend on each other without a cycle.
+
+use rayon::prelude::*;
+
+use super::System;
+use crate::graph::Sign;
+use crate::memory::PagedVec;
+use crate::scc::for_each_component;
+
+/// With priorities below this, a set of them is one word.
+const FEW: usize = 64;
+const SCANNED_TOGETHER: u32 = 1 << 14;
+
+/// Two variables of opposite sign that lie on one cycle.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the system alternates: {mu} is mu, {nu} is nu, and each depends on the other")]
+pub struct Alternation {
+    mu: String,
+    nu: String,
+}
+
+#[derive(Debug)]
+pub(crate) enum Blocks {
+    Single(Sign),
+    ByPriority(Vec<u32>),
+    ByVariable(PagedVec<u32>),
+}
+
+impl Blocks {
+    /// Ranks the variables that `root` reaches, or all of them.
+    pub fn new(system: &System, root: Option<u32>) -> Result<Blocks, Alternation> {
+        let priorities = system.heads.iter().map(|head| head.priority());
+        let (any_bits, all_bits) =
+            priorities.fold((0, u32::MAX), |(any, all), priority| (any | priority, all & priority));
+        if (any_bits ^ all_bits) & 1 == 0 {
+            return Ok(Blocks::Single(Sign::of_priority(any_bits)));
+        }
+        if (any_bits as usize) < FEW {
+            let edges = edges_between_priorities(system);
+            if let Ok(ranks) = rank(
+                FEW as u32,
+                0..FEW as u32,
+                |priority| &edges[priority as usize],
+                Sign::of_priority,
+            ) {
+                return Ok(Blocks::ByPriority(ranks.to_vec()));
+            }
+        }
+        let starts = root.map_or(0..system.variables(), |root| root..root + 1);
+        let describe = |variable| system.names.describe(system.names.name(variable));
+        rank(
+            system.variables(),
+            starts,
+            |variable| system.successors(variable),
+            |variable| system.sign(variable),
+        )
+        .map(Blocks::ByVariable)
+        .map_err(|(mu, nu)| Alternation { mu: describe(mu), nu: describe(nu) })
+    }
+
+    #[inline(always)]
+    pub fn rank(&self, system: &System, variable: u32) -> u32 {
+        match self {
+            Blocks::Single(sign) => sign.least_priority(),
+            Blocks::ByPriority(ranks) => ranks[system.priority(variable) as usize],
+            Blocks::ByVariable(ranks) => ranks[variable as usize],
+        }
+    }
+}
+
+/// For each priority, the priorities of its variables' successors.
+fn edges_between_priorities(system: &System) -> Vec<Vec<u32>> {
+    let scan = |slice: u32| {
+        let (mut sets, first) = ([0u64; FEW], slice * SCANNED_TOGETHER);
+        let heads = &system.heads
+            [first as usize..system.variables().min(first + SCANNED_TOGETHER) as usize];
+        let mut variable = first as usize;
+        // One loop over the edges of many variables has far fewer ends to mispredict.
+        for stretch in heads.chunk_by(|one, next| one.0 >> 1 == next.0 >> 1) {
+            let edges =
+                system.bounds[variable] as usize..system.bounds[variable + stretch.len()] as usize;
+            if !stretch[0].is_absorbed() {
+                let bits = system.targets[edges].iter().map(|&target| 1 << system.priority(target));
+                sets[stretch[0].priority() as usize] |= bits.fold(0, |set, bit: u64| set | bit);
+            }
+            variable += stretch.len();
+        }
+        sets
+    };
+    let sets = (0..system.variables().div_ceil(SCANNED_TOGETHER)).into_par_iter().map(scan).reduce(
+        || [0; FEW],
+        |left, right| std::array::from_fn(|priority| left[priority] | right[priority]),
+    );
+    sets.iter()
+        .map(|set| (0..FEW as u32).filter(|priority| set >> priority & 1 == 1).collect())
+        .collect()
+}
+
+/// The least ranks that keep the invariant, or a `mu` and a `nu` vertex in one component.
+fn rank<'a>(
+    count: u32,
+    starts: std::ops::Range<u32>,
+    successors: impl Fn(u32) -> &'a [u32] + Copy,
+    sign: impl Fn(u32) -> Sign,
+) -> Result<PagedVec<u32>, (u32, u32)> {
+    let (mut ranks, mut mixed) = (PagedVec::<u32>::zeroed(count as usize), None);
+    for_each_component(count, starts, successors, |members| {
+        let with_sign = |wanted| members.iter().copied().find(|&member| sign(member) == wanted);
+        mixed = mixed.or_else(|| with_sign(Sign::Mu).zip(with_sign(Sign::Nu)));
+        let below =
+            members.iter().flat_map(|&member| successors(member)).map(|&next| ranks[next as usize]);
+        let least = below.max().unwrap_or(0);
+        let rank = least + u32::from(Sign::of_priority(least) != sign(members[0]));
+        members.iter().for_each(|&member| ranks[member as usize] = rank);
+    });
+    mixed.map_or(Ok(ranks), Err)
+}
