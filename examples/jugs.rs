@@ -1,6 +1,6 @@
 //! Solves a puzzle that is given as a successor function.
 
-use dsolve::{BooleanGraph, Operator, Sign, Solver};
+use dsolve::{BooleanGraph, Operator, Sign, Solver, Successors};
 
 /// Can jugs of 3 and 5 litres measure `goal` litres? A variable is what the two jugs hold.
 struct Jugs {
@@ -10,7 +10,7 @@ struct Jugs {
 impl BooleanGraph for Jugs {
     type Variable = [u8; 2];
 
-    fn successors(&self, [small, large]: [u8; 2], next: &mut Vec<[u8; 2]>) -> Operator {
+    fn successors(&self, [small, large]: [u8; 2], next: &mut Successors<[u8; 2]>) -> Operator {
         if large == self.goal {
             return Operator::And; // With no successors, this is `true`.
         }

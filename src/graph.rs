@@ -5,6 +5,8 @@ use std::hash::Hash;
 
 use bytemuck::Pod;
 
+use crate::successors::Successors;
+
 /// How many strata a graph may declare; see [`BooleanGraph::stratum`].
 pub const MAX_STRATA: usize = 64;
 
@@ -92,11 +94,11 @@ pub trait BooleanGraph: Sync {
     /// What names a variable.
     type Variable: Variable;
 
-    /// Pushes the right-hand side of `variable`'s equation onto the empty `successors`.
+    /// Pushes the right-hand side of `variable`'s equation onto `successors`, which is empty.
     fn successors(
         &self,
         variable: Self::Variable,
-        successors: &mut Vec<Self::Variable>,
+        successors: &mut Successors<Self::Variable>,
     ) -> Operator;
 
     /// The fixpoint sign of `variable`'s equation.
@@ -123,11 +125,15 @@ pub trait BooleanGraph: Sync {
     fn prefetch(&self, _variables: &[Self::Variable]) {}
 }
 
-impl<G: BooleanGraph> BooleanGraph for &G {
+impl<G: BooleanGraph + ?Sized> BooleanGraph for &G {
     type Variable = G::Variable;
 
     #[inline]
-    fn successors(&self, variable: G::Variable, successors: &mut Vec<G::Variable>) -> Operator {
+    fn successors(
+        &self,
+        variable: G::Variable,
+        successors: &mut Successors<G::Variable>,
+    ) -> Operator {
         G::successors(self, variable, successors)
     }
 

@@ -39,6 +39,7 @@ mod partition;
 mod report;
 mod scc;
 mod solver;
+mod successors;
 mod system;
 #[cfg(test)]
 mod testing;
@@ -49,5 +50,6 @@ pub use api::{Solution, Solver};
 pub use graph::{BooleanGraph, Fact, MAX_STRATA, Operator, Sign, Variable};
 pub use partition::Partition;
 pub use solver::{Counters, Error, Limit, MAX_NODES, Options, Order, Scope, Traffic};
+pub use successors::Successors;
 pub use system::{Alternation, Dialect, System};
 pub use transport::Monitor;

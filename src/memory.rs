@@ -9,21 +9,21 @@ use bytemuck::Zeroable;
 use memmap2::MmapMut;
 
 /// Smaller arrays live on the heap, where they cost no system call.
-const MAPPED_FROM: usize = 128 << 10;
+const MAPPED_FROM: usize = 32 << 10;
+#[cfg(target_os = "linux")]
+const LARGEST_SMALL_PAGE: usize = 64 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 
 /// How many prefetches are issued together. Their lines and pages must stay cached until used.
 pub(crate) const BURST: usize = 256;
 
+/// How many steps ahead of itself a long loop prefetches.
+pub(crate) const AHEAD: usize = 32;
+
 /// Starts loading the values at the first [`BURST`] of `positions`, which need not be in bounds.
-///
-/// A prefetch that misses the TLB holds up the instructions behind it, so prefetches spread through
-/// a loop hardly overlap. Here the positions are computed first, and then issued back to back.
 #[inline(always)]
 pub(crate) fn prefetch_all<T>(values: &[T], positions: impl Iterator<Item = usize>) {
-    let mut addresses = arrayvec::ArrayVec::<*const T, BURST>::new();
-    addresses.extend(positions.take(BURST).map(|position| values.as_ptr().wrapping_add(position)));
-    addresses.iter().for_each(|&address| prefetch(address));
+    positions.take(BURST).for_each(|position| prefetch(values.as_ptr().wrapping_add(position)));
 }
 
 #[inline(always)]
@@ -106,6 +106,36 @@ impl<T: Copy + Zeroable> PagedVec<T> {
         self[old_len..].iter_mut().zip(values).for_each(|(slot, value)| *slot = value);
     }
 
+    /// Makes room for `most` values, which can then be added without a branch.
+    #[inline(always)]
+    pub fn appender(&mut self, most: usize) -> Appender<'_, T> {
+        if self.len + most >= self.capacity {
+            self.reallocate(self.len + most + 1);
+        }
+        // SAFETY: the type's invariant, and the borrow of `self` is exclusive.
+        let slots = unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr(), self.capacity) };
+        Appender { slots, len: self.len, final_len: &mut self.len }
+    }
+
+    /// Gives back the part of the last huge page that is not in use.
+    pub fn trim(&mut self) {
+        #[cfg(target_os = "linux")]
+        if let Storage::Mapped(map) = &self.storage
+            // The range must begin at a page boundary, or that whole page would be given back.
+            && let used = self.bytes().next_multiple_of(LARGEST_SMALL_PAGE)
+            && used < map.len()
+        {
+            // SAFETY: the values from `len` on are zero, as the pages that replace them are.
+            let _ = unsafe {
+                map.unchecked_advise_range(
+                    memmap2::UncheckedAdvice::DontNeed,
+                    used,
+                    map.len() - used,
+                )
+            };
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         self.len * size_of::<T>()
     }
@@ -116,9 +146,11 @@ impl<T: Copy + Zeroable> PagedVec<T> {
         // Half as much again, not twice: address space may be limited too.
         let wanted = needed.max(self.capacity + self.capacity / 2).max(16);
         let mut bytes = wanted.checked_mul(size_of::<T>()).expect("array size fits in usize");
-        if bytes >= HUGE_PAGE {
-            bytes = bytes.next_multiple_of(HUGE_PAGE);
-        }
+        // A huge page is all in memory once it is touched, so a small array must not have one.
+        bytes = match needed * size_of::<T>() {
+            ..HUGE_PAGE => bytes.min(HUGE_PAGE - 1),
+            _ => bytes.next_multiple_of(HUGE_PAGE),
+        };
         let capacity = bytes / size_of::<T>();
         if !self.remap(bytes) {
             let mut storage = Storage::zeroed(capacity, bytes);
@@ -147,6 +179,36 @@ impl<T: Copy + Zeroable> PagedVec<T> {
     #[cfg(not(target_os = "linux"))]
     fn remap(&mut self, _bytes: usize) -> bool {
         false
+    }
+}
+
+/// Adds values to a [`PagedVec`], which has them when this is dropped.
+pub(crate) struct Appender<'a, T: Zeroable> {
+    slots: &'a mut [T],
+    len: usize,
+    final_len: &'a mut usize,
+}
+
+impl<T: Zeroable> Appender<'_, T> {
+    #[inline(always)]
+    pub fn push_if(&mut self, is_wanted: bool, value: T) {
+        self.slots[self.len] = value;
+        self.len += usize::from(is_wanted);
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+}
+
+impl<T: Zeroable> Drop for Appender<'_, T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let Some(slot) = self.slots.get_mut(self.len) {
+            *slot = T::zeroed();
+        }
+        *self.final_len = self.len;
     }
 }
 
@@ -222,6 +284,16 @@ impl<T: fmt::Debug> fmt::Debug for PagedVec<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn trimming_keeps_every_value() {
+        let mut array = PagedVec::<u32>::new();
+        while array.bytes() < 3 * HUGE_PAGE {
+            array.extend(std::iter::repeat_n(7, 1001));
+            array.trim();
+        }
+        assert!(array.iter().all(|&value| value == 7));
+    }
 
     #[test]
     fn keeps_its_values_from_the_heap_to_huge_pages() {

@@ -12,6 +12,13 @@ use crate::Limit;
 /// To be installed with `#[global_allocator]`.
 pub struct Allocator;
 
+/// mimalloc is built without huge pages, which would round every small heap up to megabytes. It
+/// then turns them off for the whole process, but the large arrays that ask for them need them.
+pub(super) fn allow_huge_pages() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(false);
+}
+
 #[inline(always)]
 fn granted(block: *mut u8) -> *mut u8 {
     if block.is_null() { refused() } else { block }

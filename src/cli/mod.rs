@@ -71,6 +71,7 @@ impl Command {
 /// Runs the command that the process's arguments name, and exits.
 pub fn main() -> ! {
     let Cli { command, common } = Cli::parse();
+    allocator::allow_huge_pages();
     let session = Session::begin(common, command.answers());
     let work = std::panic::AssertUnwindSafe(|| {
         watchdog::start(session).and_then(|()| command.run(session))

@@ -16,7 +16,7 @@ use crate::format::equations::{Listing, Target};
 use crate::format::{Input, read_system, render};
 use crate::memory::PagedVec;
 use crate::solver::Query;
-use crate::system::{Blocks, Equations, Names};
+use crate::system::{Equations, Names};
 use crate::{BooleanGraph, Dialect, Fact, Scope, System};
 
 /// Find the value of a variable in an equation system or a parity game
@@ -107,10 +107,9 @@ impl Job<'_> {
             None => system.default_variable().ok_or_else(missing)?,
         };
         self.session.stage("ordering blocks");
-        let blocks = Blocks::new(system, (!self.arguments.all).then_some(root))?;
-        let findings =
-            self.find(&Explicit::with_blocks(system, &blocks), root, |variable| variable)?;
-        self.present(findings, system, system.names(), &|variable| blocks.rank(system, variable))
+        let graph = Explicit::from_root(system, (!self.arguments.all).then_some(root))?;
+        let findings = self.find(&graph, root, |variable| variable)?;
+        self.present(findings, system, system.names(), &|variable| graph.rank(variable))
     }
 
     fn solve_random(self, system: &RandomSystem) -> Result<Status, Failure> {

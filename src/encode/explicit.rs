@@ -1,37 +1,39 @@
 //! A stored [`System`] as a [`BooleanGraph`].
 
-use rayon::prelude::*;
-
 use crate::graph::{BooleanGraph, MAX_STRATA, Operator, Sign};
-use crate::memory::PagedVec;
+use crate::successors::Successors;
 use crate::system::{Alternation, Blocks, Equations, System};
 
 /// A [`System`] whose blocks have been put in order, ready for the [`Solver`](crate::Solver).
 #[derive(Debug)]
 pub struct Explicit<'a> {
     system: &'a System,
-    /// By variable; empty if there is just one stratum.
-    strata: PagedVec<u8>,
+    blocks: Blocks,
+    /// By rank.
+    strata: Vec<u8>,
 }
 
 impl<'a> Explicit<'a> {
     /// Prepares to solve any variables of `system`.
     pub fn new(system: &'a System) -> Result<Self, Alternation> {
-        Ok(Self::with_blocks(system, &Blocks::new(system, None)?))
+        Self::from_root(system, None)
     }
 
-    /// Prepares to solve the variables that `blocks` has ranked.
-    pub(crate) fn with_blocks(system: &'a System, blocks: &Blocks) -> Self {
-        let by_rank = match blocks {
-            Blocks::Single(_) => return Explicit { system, strata: PagedVec::new() },
+    /// Prepares to solve only `root` if there is one, whatever the rest of the system is like.
+    pub(crate) fn from_root(system: &'a System, root: Option<u32>) -> Result<Self, Alternation> {
+        let blocks = Blocks::new(system, root)?;
+        let strata = match &blocks {
+            Blocks::Single(_) => vec![0; 2],
             Blocks::ByPriority(ranks) => group_ranks(ranks),
             Blocks::ByVariable(ranks) => group_ranks(ranks),
         };
-        let mut strata = PagedVec::zeroed(system.variables() as usize);
-        strata.par_iter_mut().enumerate().with_min_len(1 << 16).for_each(|(variable, stratum)| {
-            *stratum = by_rank[blocks.rank(system, variable as u32) as usize];
-        });
-        Explicit { system, strata }
+        Ok(Explicit { system, blocks, strata })
+    }
+
+    /// The block of a variable; see [`Blocks`].
+    #[inline(always)]
+    pub(crate) fn rank(&self, variable: u32) -> u32 {
+        self.blocks.rank(self.system, variable)
     }
 }
 
@@ -56,7 +58,7 @@ impl BooleanGraph for Explicit<'_> {
     type Variable = u32;
 
     #[inline(always)]
-    fn successors(&self, variable: u32, successors: &mut Vec<u32>) -> Operator {
+    fn successors(&self, variable: u32, successors: &mut Successors<u32>) -> Operator {
         self.system.equation(variable, successors)
     }
 
@@ -67,7 +69,7 @@ impl BooleanGraph for Explicit<'_> {
 
     #[inline(always)]
     fn stratum(&self, variable: u32) -> u8 {
-        self.strata.get(variable as usize).copied().unwrap_or(0)
+        self.strata[self.rank(variable) as usize]
     }
 
     fn dense_count(&self) -> Option<u32> {

@@ -6,8 +6,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::graph::{BooleanGraph, Operator, Sign};
+use crate::graph::{BooleanGraph, Operator, Sign, Variable};
 use crate::mix::{mix, reduce};
+use crate::successors::Successors;
 use crate::system::Equations;
 
 const MAX_LENGTH: u32 = 1_000_000;
@@ -55,10 +56,10 @@ impl RandomSystem {
     }
 
     #[inline(always)]
-    fn keyed_equation<V>(
+    fn keyed_equation<V: Variable>(
         &self,
         variable: u32,
-        successors: &mut Vec<V>,
+        successors: &mut Successors<V>,
         key: impl Fn(u32) -> V,
     ) -> Operator {
         let state = mix(variable.into(), self.seed);
@@ -85,7 +86,7 @@ impl BooleanGraph for RandomSystem {
     type Variable = u32;
 
     #[inline]
-    fn successors(&self, variable: u32, successors: &mut Vec<u32>) -> Operator {
+    fn successors(&self, variable: u32, successors: &mut Successors<u32>) -> Operator {
         self.keyed_equation(variable, successors, |successor| successor)
     }
 
@@ -100,7 +101,7 @@ impl BooleanGraph for RandomSystem {
 }
 
 impl Equations for RandomSystem {
-    fn equation(&self, variable: u32, successors: &mut Vec<u32>) -> Operator {
+    fn equation(&self, variable: u32, successors: &mut Successors<u32>) -> Operator {
         self.successors(variable, successors)
     }
 
@@ -140,7 +141,7 @@ impl BooleanGraph for Scattered<'_> {
     type Variable = u64;
 
     #[inline]
-    fn successors(&self, key: u64, successors: &mut Vec<u64>) -> Operator {
+    fn successors(&self, key: u64, successors: &mut Successors<u64>) -> Operator {
         self.0.keyed_equation(Self::number(key), successors, Self::key)
     }
 
@@ -268,7 +269,7 @@ mod tests {
             "variables=0.1M, length=7, alternation=20%, constants=2.5".parse().unwrap();
         let (mut constants, mut edges, mut alternating) = (0, 0, 0);
         for variable in 0..100_000 {
-            let mut successors = Vec::new();
+            let mut successors = Successors::new();
             let operator = system.successors(variable, &mut successors);
             assert!(successors.is_empty() || (operator == Operator::And) == (variable % 2 == 0));
             constants += usize::from(successors.is_empty());

@@ -30,6 +30,7 @@ pub enum Partition {
 /// A [`Partition`] applied to one graph and node count.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Owners {
+    One,
     Hashed { nodes: u32 },
     Dealt(Deal),
 }
@@ -37,6 +38,7 @@ pub(crate) enum Owners {
 impl Owners {
     pub fn new(partition: Partition, nodes: u32, dense_count: Option<u32>) -> Owners {
         match (partition, dense_count) {
+            _ if nodes == 1 => Owners::One,
             (Partition::Auto | Partition::Hash, None) => Owners::Hashed { nodes },
             (Partition::Hash, Some(_)) => Owners::Dealt(Deal::shuffled(nodes)),
             (Partition::Range, None) => Owners::Dealt(Deal::in_ranges(nodes, RANGE_BITS)),
@@ -48,10 +50,19 @@ impl Owners {
         }
     }
 
+    /// How dense variables are numbered on their nodes, if that follows from the owner.
+    pub fn deal(&self) -> Option<Deal> {
+        match *self {
+            Owners::One => Some(Deal::in_ranges(1, 0)),
+            Owners::Hashed { .. } => None,
+            Owners::Dealt(deal) => Some(deal),
+        }
+    }
+
     #[inline(always)]
     pub fn owner<V: Variable>(&self, variable: V) -> NodeId {
         match *self {
-            Owners::Hashed { nodes: 1 } => 0,
+            Owners::One => 0,
             Owners::Hashed { nodes } => reduce(mix_variable(variable, OWNER_SALT) as u32, nodes),
             Owners::Dealt(deal) => deal.owner(ordinal(variable)),
         }

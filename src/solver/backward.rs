@@ -6,6 +6,7 @@
 
 use bytemuck::Zeroable;
 
+use super::dependencies::Answer;
 use super::message::{Kind, Record, pack, unpack};
 use super::node::Node;
 use crate::graph::BooleanGraph;
@@ -13,20 +14,30 @@ use crate::memory::BURST;
 
 impl<G: BooleanGraph> Node<G> {
     pub(super) fn handle_evl(&mut self, records: &[Record<G::Variable>]) {
-        for (position, &Record { variable: successor, word }) in records.iter().enumerate() {
-            if position % BURST == 0 {
-                self.table.prefetch(records[position..].iter().map(|record| unpack(record.word).0));
+        for burst in records.chunks(BURST) {
+            self.table.prefetch(burst.iter().map(|record| unpack(record.word).0));
+            let (mut cells, mut settled) =
+                (self.table.cells(), self.scratch.sieves[0].begin(burst.len()));
+            for (index, value) in burst.iter().map(|record| unpack(record.word)) {
+                settled.offer(index, cells.get(index).take_answer(value));
             }
-            let (index, value) = unpack(word);
-            let cell = self.table.cell(index);
-            if cell.is_open() && cell.is_settled_by(value) {
-                self.settle(index, value);
+            for &index in settled.end() {
+                let cell = *cells.get(index);
+                self.stakes.note_settled(index, cell, self.config.root_sign);
+                self.dependencies.answer(cell.dependants, index, cell.is_true());
             }
             if self.config.query.proof {
-                let cell = *self.table.cell(index);
-                if cell.rests_on_one() && cell.value() == Some(value) && !cell.is_witnessed() {
-                    self.set_witness(index, successor);
-                }
+                self.find_witnesses(burst);
+            }
+        }
+    }
+
+    fn find_witnesses(&mut self, answers: &[Record<G::Variable>]) {
+        for &Record { variable: successor, word } in answers {
+            let (index, value) = unpack(word);
+            let cell = *self.table.cell(index);
+            if cell.rests_on_one() & (cell.is_true() == value) & !cell.is_witnessed() {
+                self.set_witness(index, successor);
             }
         }
     }
@@ -41,38 +52,34 @@ impl<G: BooleanGraph> Node<G> {
     #[inline(always)]
     pub(super) fn settle_silently(&mut self, index: u32, value: bool) {
         let cell = self.table.cell(index);
-        if cell.is_essential() {
-            self.stakes.obligations -= u32::from(!cell.has_relayed());
-            if value != self.config.root_sign.default_value()
-                || self.stakes.root_index == Some(index)
-            {
-                self.stakes.verdict = Some(value);
-            }
-        }
         cell.settle(value);
+        self.stakes.note_settled(index, *cell, self.config.root_sign);
     }
 
+    #[inline]
     pub(super) fn set_witness(&mut self, index: u32, witness: G::Variable) {
         self.witnesses.grow_to(self.table.len());
         self.witnesses[index as usize] = witness;
         self.table.cell(index).mark_witnessed();
     }
 
-    /// Sends up to a batch of `Evl` messages.
+    /// Sends a burst of `Evl` messages.
     pub(super) fn propagate(&mut self) {
-        for sent in 0..self.config.batch_records {
-            if sent % BURST == 0 {
-                self.dependencies.prefetch();
-            }
-            let Some(answer) = self.dependencies.next_answer() else { break };
-            // Naming the successor costs a cache miss, and only a proof needs it.
-            let successor = if self.config.query.proof {
-                self.table.variable(answer.settled)
-            } else {
-                Zeroable::zeroed()
-            };
-            self.outbox.push(Kind::Evl, answer.to, successor, pack(answer.dependant, answer.value));
-            self.effort += 1;
+        let Node { table, config, .. } = self;
+        let answers = self
+            .dependencies
+            .next_answers(config.batch_records.min(BURST), &mut self.scratch.answers);
+        // Naming the successor costs a cache miss, and only a proof needs it.
+        if config.query.proof {
+            table.prefetch(answers.iter().map(|answer| unpack(answer.settled).0));
         }
+        let record = |&Answer { to, dependant, settled }: &Answer| {
+            let (settled, value) = unpack(settled);
+            let variable =
+                if config.query.proof { table.variable(settled) } else { Zeroable::zeroed() };
+            (to, Record { variable, word: pack(dependant, value) })
+        };
+        self.outbox.push_all(Kind::Evl, answers.iter().map(record));
+        self.effort += answers.len() as u64;
     }
 }

@@ -14,7 +14,7 @@ pub const MAX_NODES: usize = 1024;
 
 /// The part-filled batches of all nodes on one core should fit in its cache.
 const LANE_BYTES: usize = 128 << 10;
-const QUEUED_BATCHES: usize = 16;
+const QUEUED_BATCHES: usize = 8;
 /// Above this many variables, a local search seldom touches enough of an array to repay it.
 const DENSE_SEARCH_LIMIT: u32 = 1 << 29;
 
@@ -123,8 +123,8 @@ impl<V: Copy> Config<V> {
             let fits = options.memory_limit.is_none_or(|limit| u64::from(count) * 16 <= limit);
             query.scope == Scope::All || (fits && count <= DENSE_SEARCH_LIMIT)
         };
-        let dense = match (owners, graph.dense_count()) {
-            (Owners::Dealt(deal), Some(count)) if repays_an_array(count) => {
+        let dense = match (owners.deal(), graph.dense_count()) {
+            (Some(deal), Some(count)) if repays_an_array(count) => {
                 Widths::new(nodes).check_variables(deal.share(count))?;
                 Some((deal, count))
             }

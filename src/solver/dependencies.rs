@@ -1,19 +1,21 @@
 //! Who waits for each variable: linked lists in one arena, eight bytes an edge.
 //!
-//! Invariant: each stored dependency is answered at most once, after its variable settles. Lists
-//! are walked a step at a time in turn, so that their cache misses overlap and a walk can pause.
+//! Invariant: each stored dependency is answered at most once, after its variable settles. Many
+//! lists are walked together, a step at a time, so that their cache misses overlap and a walk can pause.
 
 use std::collections::VecDeque;
+use std::hint::select_unpredictable;
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
 use super::error::Limit;
-use super::message::{pack, unpack};
-use crate::memory::{PagedVec, prefetch_all};
+use super::message::pack;
+use crate::memory::{Appender, PagedVec, prefetch_all};
 use crate::partition::NodeId;
 
 /// A position in the arena, counted from 1. Zero ends a list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
 pub(super) struct Link(u32);
 
 const END: Link = Link(0);
@@ -46,11 +48,28 @@ struct Walk {
 }
 
 /// One `Evl` to send.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Answer {
     pub to: NodeId,
     pub dependant: u32,
+    /// The index of the variable that has settled, packed with its value.
     pub settled: u32,
-    pub value: bool,
+}
+
+/// Adds the dependencies of one burst, which all come from one node.
+pub(super) struct Store<'a> {
+    entries: Appender<'a, u64>,
+    node_bits: u64,
+    link_width: u32,
+}
+
+impl Store<'_> {
+    #[inline(always)]
+    pub fn add_if(&mut self, is_wanted: bool, list: &mut Link, index: u32) {
+        let entry = self.node_bits | u64::from(index) << self.link_width | u64::from(list.0);
+        self.entries.push_if(is_wanted, entry);
+        *list = select_unpredictable(is_wanted, Link(self.entries.len() as u32), *list);
+    }
 }
 
 #[derive(Clone, Debug, Hash)]
@@ -82,11 +101,11 @@ impl Dependencies {
         Limit::check_capacity((self.len() + more) as u64, most, "dependencies on one node")
     }
 
+    /// Makes room for `most` dependencies of variables on `node`.
     #[inline(always)]
-    pub fn add(&mut self, list: &mut Link, node: NodeId, index: u32) {
-        let dependant = u64::from(node) << self.widths.index | u64::from(index);
-        self.entries.push(dependant << self.widths.link | u64::from(list.0));
-        *list = Link(self.entries.len() as u32);
+    pub fn store(&mut self, node: NodeId, most: usize) -> Store<'_> {
+        let node_bits = u64::from(node) << self.widths.index << self.widths.link;
+        Store { entries: self.entries.appender(most), node_bits, link_width: self.widths.link }
     }
 
     /// Starts to answer `list`, which belongs to the variable at `index`.
@@ -102,27 +121,29 @@ impl Dependencies {
         !self.walks.is_empty()
     }
 
-    /// Starts loading what the next burst of answers needs.
+    /// Takes one step in each of up to `most` walks.
     #[inline(always)]
-    pub fn prefetch(&self) {
-        if self.walks.len() > 1 {
-            prefetch_all(&self.entries, self.walks.iter().map(|walk| walk.next.0 as usize - 1));
-        }
-    }
-
-    #[inline(always)]
-    pub fn next_answer(&mut self) -> Option<Answer> {
-        let walk = self.walks.pop_front()?;
-        let entry = self.entries[walk.next.0 as usize - 1];
-        let (settled, value) = unpack(walk.index_and_value);
-        self.answer(Link((entry & ((1 << self.widths.link) - 1)) as u32), settled, value);
-        let dependant = entry >> self.widths.link;
-        Some(Answer {
-            to: (dependant >> self.widths.index) as NodeId,
-            dependant: (dependant & ((1 << self.widths.index) - 1)) as u32,
-            settled,
-            value,
-        })
+    pub fn next_answers<'a>(&mut self, most: usize, buffer: &'a mut Vec<Answer>) -> &'a [Answer] {
+        let Dependencies { widths, ref entries, ref mut walks } = *self;
+        let steps = most.min(walks.as_slices().0.len());
+        let front = &mut walks.as_mut_slices().0[..steps];
+        prefetch_all(entries, front.iter().map(|walk| walk.next.0 as usize - 1));
+        let mut going_on = 0;
+        buffer.clear();
+        // Backwards, so that the walks that go on can close up at the end of `front`.
+        buffer.extend((0..steps).rev().map(|position| {
+            let Walk { next, index_and_value } = front[position];
+            let entry = entries[next.0 as usize - 1];
+            let (dependant, next) =
+                (entry >> widths.link, Link((entry & ((1 << widths.link) - 1)) as u32));
+            front[steps - 1 - going_on] = Walk { next, index_and_value };
+            going_on += usize::from(next != END);
+            let (to, dependant) =
+                (dependant >> widths.index, dependant & ((1 << widths.index) - 1));
+            Answer { to: to as NodeId, dependant: dependant as u32, settled: index_and_value }
+        }));
+        walks.drain(..steps - going_on);
+        buffer
     }
 }
 
@@ -137,13 +158,15 @@ mod tests {
             let index = (1 << widths.index) - 1;
             assert!(widths.check_variables(u64::from(index) + 1).is_err());
             let (mut dependencies, mut list) = (Dependencies::new(widths), END);
-            dependencies.add(&mut list, 0, 1);
-            dependencies.add(&mut list, nodes - 1, index);
+            dependencies.store(0, 1).add_if(true, &mut list, 1);
+            dependencies.store(0, 1).add_if(false, &mut list, 2);
+            dependencies.store(nodes - 1, 1).add_if(true, &mut list, index);
             dependencies.answer(list, index, true);
-            let answers: Vec<_> = std::iter::from_fn(|| dependencies.next_answer())
-                .map(|answer| (answer.to, answer.dependant, answer.settled, answer.value))
-                .collect();
-            assert_eq!(answers, [(nodes - 1, index, index, true), (0, 1, index, true)]);
+            for (to, dependant) in [(nodes - 1, index), (0, 1)] {
+                let answer = Answer { to, dependant, settled: pack(index, true) };
+                assert_eq!(dependencies.next_answers(9, &mut Vec::new()), [answer]);
+            }
+            assert!(!dependencies.has_answers());
         }
     }
 }

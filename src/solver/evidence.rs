@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::message::{COORDINATOR, Kind, Record, pack, unpack};
 use super::node::{MISROUTED, Node};
 use crate::graph::{BooleanGraph, Fact};
+use crate::memory::{BURST, prefetch_all};
 
 impl<G: BooleanGraph> Node<G> {
     pub(super) fn begin_proof(&mut self) {
@@ -16,17 +17,21 @@ impl<G: BooleanGraph> Node<G> {
     }
 
     pub(super) fn handle_justify(&mut self, records: &[Record<G::Variable>]) {
-        self.table.visit(records, |_, index, cell| {
-            if cell.mark_justified() {
-                self.unreported.push(index);
-            }
+        let mut new = self.scratch.sieves[0].begin(records.len());
+        let indices = self.table.visit(records, &mut self.scratch.indices, |position, _, cell| {
+            new.offer(position as u32, cell.mark_justified())
         });
+        self.unreported.extend(new.end().iter().map(|&position| indices[position as usize]));
     }
 
     /// Reports about a batch of the proof's variables, and asks for what they rest on.
     pub(super) fn report_proof(&mut self) {
-        let end = self.effort + self.config.batch_records as u64;
-        while self.effort < end
+        let first = self.unreported.len().saturating_sub(self.config.batch_records.min(BURST));
+        self.table.prefetch(self.unreported[first..].iter().copied());
+        self.graph
+            .prefetch(self.table.variables(&self.unreported[first..], &mut self.scratch.variables));
+        prefetch_all(&self.witnesses, self.unreported[first..].iter().map(|&index| index as usize));
+        while self.unreported.len() > first
             && let Some(index) = self.unreported.pop()
         {
             let fact = self.send_fact(index).expect("a proof rests on settled variables only");
@@ -35,8 +40,11 @@ impl<G: BooleanGraph> Node<G> {
                 None => _ = self.graph.successors(fact.variable, &mut self.fan_out.successors),
             }
             self.effort += 1;
-            self.begin_fan_out(Kind::Justify, 0);
+            if !self.fan_out.end_variable(0) {
+                break;
+            }
         }
+        self.effort += self.fan_out.begin(Kind::Justify, self.config.owners, &mut self.outbox);
     }
 
     pub(super) fn list(&mut self, indices: Range<usize>) {

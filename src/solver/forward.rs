@@ -9,182 +9,129 @@
 //! answer. The root is false as soon as an essential variable is, and true once each of them has
 //! either relayed or become true.
 
-use std::hash::{Hash, Hasher};
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::cell::MAX_SUCCESSORS;
 use super::config::Order;
 use super::error::Limit;
-use super::message::{Kind, Record, pack};
+use super::message::{ESSENTIAL, Kind, Record, pack};
 use super::node::Node;
-use crate::graph::{BooleanGraph, Variable};
+use crate::graph::BooleanGraph;
 use crate::partition::NodeId;
 
 /// Variables prefetched, and then expanded, together.
 const GROUP: usize = 128;
 
-/// The successors of one variable, which a full outbox may interrupt on their way out.
-#[derive(Clone, Debug)]
-pub(super) struct FanOut<V> {
-    pub successors: Vec<V>,
-    sent: usize,
-    kind: Kind,
-    word: u32,
-}
-
-impl<V: Variable> FanOut<V> {
-    pub fn new() -> Self {
-        FanOut { successors: Vec::new(), sent: 0, kind: Kind::Exp, word: 0 }
-    }
-
-    #[inline(always)]
-    pub fn is_paused(&self) -> bool {
-        !self.successors.is_empty()
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.successors.capacity() * size_of::<V>()
-    }
-}
-
-impl<V: Variable> Hash for FanOut<V> {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.is_paused()
-            .then(|| (&self.successors[self.sent..], self.kind, self.word))
-            .hash(hasher);
-    }
-}
-
 impl<G: BooleanGraph> Node<G> {
     pub(super) fn handle_exp(&mut self, from: NodeId, records: &[Record<G::Variable>]) {
-        let Node { table, graph, frontier, dependencies, outbox, stakes, .. } = self;
+        let Node { table, graph, frontier, dependencies, outbox, stakes, scratch, .. } = self;
         let refuting = !self.config.root_sign.default_value();
-        table.visit(
+        let mut store = dependencies.store(from, records.len());
+        let [mut new, mut settled] =
+            scratch.sieves.each_mut().map(|sieve| sieve.begin(records.len()));
+        let mut obligations = 0;
+        // Whether a variable is new or settled cannot be predicted, so this loop never asks.
+        let indices = table.visit(
             records,
+            &mut scratch.indices,
             #[inline(always)]
-            |Record { variable, word }, index, cell| {
-                if cell.is_absent() {
-                    cell.discover();
-                    frontier.push(graph.stratum(variable), index);
-                }
-                if word != Record::<G::Variable>::ESSENTIAL {
-                    match cell.value() {
-                        None => dependencies.add(&mut cell.dependants, from, word),
-                        Some(value) => outbox.push(Kind::Evl, from, variable, pack(word, value)),
-                    }
-                } else if !cell.is_essential() {
-                    cell.mark_essential();
-                    match cell.value() {
-                        None => stakes.obligations += 1,
-                        Some(value) if value == refuting => stakes.verdict = Some(value),
-                        Some(_) => {}
-                    }
-                }
+            |position, word, cell| {
+                let (before, mut after, is_essential) = (*cell, *cell, word == ESSENTIAL);
+                after.discover(is_essential);
+                store.add_if(!is_essential & !before.is_settled(), &mut after.dependants, word);
+                *cell = after;
+                new.offer(position as u32, before.is_absent());
+                settled.offer(position as u32, before.is_settled());
+                obligations +=
+                    u32::from(is_essential & !before.is_essential() & !before.is_settled());
             },
         );
+        stakes.obligations += obligations;
+        let stratum_and_index = |&position: &u32| {
+            (graph.stratum(records[position as usize].variable), indices[position as usize])
+        };
+        frontier.push_all(new.end().iter().map(stratum_and_index));
+        let mut cells = table.cells();
+        let answer = |&position: &u32| {
+            let Record { variable, word } = records[position as usize];
+            let value = cells.get(indices[position as usize]).is_true();
+            if word == ESSENTIAL && value == refuting {
+                stakes.verdict = Some(value);
+            }
+            (word != ESSENTIAL).then(|| (from, Record { variable, word: pack(word, value) }))
+        };
+        outbox.push_all(Kind::Evl, settled.end().iter().filter_map(answer));
     }
 
     /// Makes this node's variables at these indices of a dense table wait for expansion.
     pub(super) fn seed(&mut self, indices: Range<usize>) {
         let (deal, count) = self.config.dense.expect("only dense tables are seeded");
-        for index in indices.map(|index| index as u32) {
-            if deal.number(self.id, index) < count.into() && self.table.cell(index).is_absent() {
-                self.table.cell(index).discover();
-                self.frontier.push(self.graph.stratum(self.table.variable(index)), index);
-            }
-        }
+        let Node { table, graph, id, .. } = self;
+        self.frontier.push_all(indices.map(|index| index as u32).filter_map(|index| {
+            let is_new = deal.number(*id, index) < count.into() && table.cell(index).is_absent();
+            is_new.then(|| {
+                table.cell(index).discover(false);
+                (graph.stratum(table.variable(index)), index)
+            })
+        }));
     }
 
     /// Expands a group of variables, or fewer if they fill a batch.
     pub(super) fn expand(&mut self, stratum: u8) -> Result<(), Limit> {
-        self.prefetch_group(stratum);
-        let end = self.effort + self.config.batch_records as u64;
-        for _ in 0..GROUP {
-            let Some(index) = self.frontier.pop(stratum) else { break };
-            self.expand_one(stratum, index)?;
-            if self.config.order == Order::DepthFirst {
-                self.outbox.flush_own();
+        let Node { table, graph, frontier, fan_out, scratch, config, .. } = self;
+        let group = frontier.upcoming(stratum, GROUP.min(config.batch_records));
+        table.prefetch(group.iter().copied());
+        let variables = table.variables(group, &mut scratch.variables);
+        if group.len() > 1 {
+            graph.prefetch(variables);
+        }
+        let (mut cells, mut constants) = (table.cells(), scratch.sieves[0].begin(group.len()));
+        let (mut expanded, mut relayed, mut signs) = (0, 0, 0);
+        for (&index, &variable) in group.iter().zip(variables) {
+            let operator = graph.successors(variable, &mut fan_out.successors);
+            let (sign, count) = (graph.sign(variable), fan_out.successors.len());
+            debug_assert!(
+                fan_out.successors.iter().all(|&successor| graph.stratum(successor) <= stratum),
+                "a successor of {variable:?} has a greater stratum"
+            );
+            Limit::check_capacity(
+                count as u64,
+                MAX_SUCCESSORS.into(),
+                "successors of one variable",
+            )?;
+            let cell = cells.get(index);
+            let needs_all = (count == 1) | (operator.decisive_value() != sign.default_value());
+            let relays = config.relays
+                & cell.is_essential()
+                & (sign == config.root_sign)
+                & needs_all
+                & (count > 0);
+            cell.open(operator, sign, select_unpredictable(relays, 0, count.max(1) as u32));
+            constants.offer(index, count == 0);
+            (expanded, relayed, signs) =
+                (expanded + 1, relayed + u32::from(relays), signs | 1 << sign as u8);
+            if config.order == Order::DepthFirst {
+                fan_out.successors.reverse();
+            }
+            if !fan_out.end_variable(select_unpredictable(relays, ESSENTIAL, index)) {
                 break;
             }
-            if self.effort >= end {
-                break;
-            }
+        }
+        frontier.advance(stratum, expanded, signs);
+        self.stakes.obligations -= relayed;
+        for &index in constants.end() {
+            let cell = cells.get(index);
+            cell.settle(!cell.operator().decisive_value());
+            self.stakes.note_settled(index, *cell, config.root_sign);
+            self.dependencies.answer(cell.dependants, index, cell.is_true());
+        }
+        self.expanded_variables += expanded as u64;
+        self.expanded_edges += fan_out.successors.all().len() as u64;
+        self.effort += expanded as u64 + fan_out.begin(Kind::Exp, config.owners, &mut self.outbox);
+        if config.order == Order::DepthFirst {
+            self.outbox.flush_own();
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    fn prefetch_group(&mut self, stratum: u8) {
-        let upcoming = self.frontier.upcoming(stratum, GROUP);
-        if upcoming.len() > 1 {
-            let variables = &mut self.fan_out.successors;
-            self.table.prefetch(upcoming.iter().copied());
-            variables.extend(upcoming.iter().map(|&index| self.table.variable(index)));
-            self.graph.prefetch(variables);
-            variables.clear();
-        }
-    }
-
-    #[inline(always)]
-    fn expand_one(&mut self, stratum: u8, index: u32) -> Result<(), Limit> {
-        let variable = self.table.variable(index);
-        let operator = self.graph.successors(variable, &mut self.fan_out.successors);
-        let sign = self.graph.sign(variable);
-        let count = self.fan_out.successors.len();
-        debug_assert!(
-            self.fan_out
-                .successors
-                .iter()
-                .all(|&successor| self.graph.stratum(successor) <= stratum),
-            "a successor of {variable:?} has a greater stratum"
-        );
-        Limit::check_capacity(count as u64, MAX_SUCCESSORS.into(), "successors of one variable")?;
-        self.expanded_variables += 1;
-        self.expanded_edges += count as u64;
-        self.effort += 1;
-
-        let cell = self.table.cell(index);
-        if count == 0 {
-            cell.open(operator, sign, 1);
-            self.settle(index, !operator.decisive_value());
-            return Ok(());
-        }
-        let relays = self.config.relays
-            && cell.is_essential()
-            && sign == self.config.root_sign
-            && (count == 1 || operator.decisive_value() != sign.default_value());
-        cell.open(operator, sign, if relays { 0 } else { count as u32 });
-        self.stakes.obligations -= u32::from(relays);
-        self.frontier.note_open(stratum, sign);
-        if self.config.order == Order::DepthFirst {
-            self.fan_out.successors.reverse();
-        }
-        self.begin_fan_out(
-            Kind::Exp,
-            if relays { Record::<G::Variable>::ESSENTIAL } else { index },
-        );
-        Ok(())
-    }
-
-    /// Sends each of `fan_out.successors` to its owner, at most a batch of them for now.
-    #[inline(always)]
-    pub(super) fn begin_fan_out(&mut self, kind: Kind, word: u32) {
-        (self.fan_out.kind, self.fan_out.word, self.fan_out.sent) = (kind, word, 0);
-        self.continue_fan_out();
-    }
-
-    #[inline(always)]
-    pub(super) fn continue_fan_out(&mut self) {
-        let FanOut { ref mut successors, ref mut sent, kind, word } = self.fan_out;
-        let end = successors.len().min(*sent + self.config.batch_records);
-        let owners = self.config.owners;
-        for &successor in &successors[*sent..end] {
-            self.outbox.push(kind, owners.owner(successor), successor, word);
-        }
-        self.effort += (end - *sent) as u64;
-        *sent = end;
-        if end == successors.len() {
-            successors.clear();
-        }
     }
 }

@@ -18,8 +18,9 @@ struct Stratum {
     stack: Vec<u32>,
     allowance: u64,
     waiting_at_report: usize,
-    /// For each sign: whether it was ever expanded here, and where in `queue` it may still be open.
-    seen: [bool; 2],
+    /// A bit for each sign that was ever expanded here.
+    signs: u8,
+    /// For each sign, where in `queue` a variable may still be open.
     open_from: [usize; 2],
 }
 
@@ -73,18 +74,23 @@ impl Frontier {
         }
     }
 
+    /// Adds variables, each given by its stratum and its index.
     #[inline(always)]
-    pub fn push(&mut self, number: u8, index: u32) {
-        if usize::from(number) >= self.strata.len() {
-            self.add_strata(number.into());
+    pub fn push_all(&mut self, variables: impl Iterator<Item = (u8, u32)>) {
+        let mut ready = self.ready;
+        for (number, index) in variables {
+            if usize::from(number) >= self.strata.len() {
+                self.add_strata(number.into());
+            }
+            let stratum = &mut self.strata[usize::from(number)];
+            if self.depth_first {
+                stratum.stack.push(index);
+            } else {
+                stratum.queue.push(index);
+            }
+            ready |= u64::from(stratum.allowance > 0) << number;
         }
-        let stratum = &mut self.strata[usize::from(number)];
-        if self.depth_first {
-            stratum.stack.push(index);
-        } else {
-            stratum.queue.push(index);
-        }
-        self.ready |= u64::from(stratum.allowance > 0) << number;
+        self.ready = ready;
     }
 
     #[cold]
@@ -102,33 +108,25 @@ impl Frontier {
         (self.ready != 0).then(|| self.ready.trailing_zeros() as u8)
     }
 
-    /// Up to `most` variables that [`Frontier::pop`] will give next, if that is known already.
+    /// From one to `most` variables of a ready stratum. At least one must then be expanded.
     #[inline(always)]
-    pub fn upcoming(&self, number: u8, most: usize) -> &[u32] {
-        let stratum = &self.strata[usize::from(number)];
-        let waiting = &stratum.queue[stratum.expanded..];
-        &waiting[..waiting.len().min(most)]
-    }
-
-    #[inline(always)]
-    pub fn pop(&mut self, number: u8) -> Option<u32> {
-        if self.ready & 1 << number == 0 {
-            return None;
-        }
+    pub fn upcoming(&mut self, number: u8, most: usize) -> &[u32] {
         let stratum = &mut self.strata[usize::from(number)];
         if let Some(newest) = stratum.stack.pop() {
             stratum.queue.push(newest);
         }
-        let index = stratum.queue[stratum.expanded];
-        stratum.expanded += 1;
-        stratum.allowance -= 1;
-        self.ready &= !(u64::from(stratum.allowance == 0 || stratum.waiting() == 0) << number);
-        Some(index)
+        let waiting = &stratum.queue[stratum.expanded..];
+        &waiting[..waiting.len().min(stratum.allowance.min(most as u64) as usize)]
     }
 
+    /// Notes that the first `count` upcoming variables were expanded; `signs` has a bit for each of their signs.
     #[inline(always)]
-    pub fn note_open(&mut self, number: u8, sign: Sign) {
-        self.strata[usize::from(number)].seen[sign as usize] = true;
+    pub fn advance(&mut self, number: u8, count: usize, signs: u8) {
+        let stratum = &mut self.strata[usize::from(number)];
+        stratum.expanded += count;
+        stratum.allowance -= count as u64;
+        stratum.signs |= signs;
+        self.ready &= !(u64::from(stratum.allowance == 0 || stratum.waiting() == 0) << number);
     }
 
     /// The expanded variables of a stratum, oldest first.
@@ -159,8 +157,11 @@ impl Frontier {
                 let rest = &stratum.queue[*from..stratum.expanded];
                 let is_open =
                     |&index: &u32| table.cell(index).is_open() && table.cell(index).sign() == sign;
-                let first =
-                    if stratum.seen[sign as usize] { rest.iter().position(is_open) } else { None };
+                let first = if stratum.signs & 1 << sign as u8 != 0 {
+                    rest.iter().position(is_open)
+                } else {
+                    None
+                };
                 *from += first.unwrap_or(rest.len());
                 *open |= u64::from(first.is_some()) << number;
             }

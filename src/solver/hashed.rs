@@ -10,8 +10,8 @@ use wide::u8x16;
 use super::cell::Cell;
 use super::message::Record;
 use crate::graph::Variable;
-use crate::memory::{BURST, PagedVec, prefetch_all};
-use crate::mix::mix_variable;
+use crate::memory::{AHEAD, PagedVec, prefetch, prefetch_all};
+use crate::mix::stir_variable;
 
 const TABLE_SALT: u64 = 0xBB67_AE85_84CA_A73B;
 const SLOTS: usize = 12;
@@ -55,7 +55,7 @@ fn tag(hash: u64) -> u8 {
 
 #[inline(always)]
 fn hash<V: Variable>(variable: V) -> u64 {
-    mix_variable(variable, TABLE_SALT)
+    stir_variable(variable, TABLE_SALT)
 }
 
 #[derive(Clone, Copy, Debug, Hash, Zeroable)]
@@ -88,43 +88,59 @@ impl<V: Variable> HashedTable<V> {
         hash as usize & (self.buckets.len() - 1)
     }
 
-    /// Calls `visit` with the index and cell of each record's variable, adding those that are new.
-    ///
-    /// A lookup misses the cache twice, so a burst of buckets is prefetched, and then their entries.
+    /// See `Table::visit`. A lookup misses the cache twice, so each step of the loop prefetches the
+    /// bucket of a later record, and the likely entry of one between them.
     #[inline(always)]
     pub fn visit(
         &mut self,
         records: &[Record<V>],
-        mut visit: impl FnMut(Record<V>, u32, &mut Cell),
+        indices: &mut [u32],
+        mut visit: impl FnMut(usize, u32, &mut Cell),
     ) {
         if self.entries.len() + records.len() > self.buckets.len() * LOAD {
             self.grow(self.entries.len() + records.len());
         }
-        for burst in records.chunks(BURST) {
-            if burst.len() > 1 {
-                self.prefetch(burst);
+        let hashes = || records.iter().map(|record| hash(record.variable));
+        prefetch_all(&self.buckets, hashes().take(2 * AHEAD).map(|hash| self.home(hash)));
+        indices
+            .iter_mut()
+            .zip(hashes())
+            .take(AHEAD)
+            .for_each(|(guess, hash)| *guess = self.guess(hash));
+        prefetch_all(&self.entries, indices.iter().take(AHEAD).map(|&guess| guess as usize));
+        for (position, &Record { variable, word }) in records.iter().enumerate() {
+            if let Some(later) = records.get(position + AHEAD) {
+                let guess = self.guess(hash(later.variable));
+                indices[position + AHEAD] = guess;
+                let latest = records.get(position + 2 * AHEAD).unwrap_or(later);
+                prefetch(self.buckets.as_ptr().wrapping_add(self.home(hash(latest.variable))));
+                prefetch(self.entries.as_ptr().wrapping_add(guess as usize));
             }
-            for &record in burst {
-                let index = self.find_or_add(record.variable);
-                visit(record, index, &mut self.entries[index as usize].cell);
+            let index = &mut indices[position];
+            if self.entries.get(*index as usize).is_none_or(|entry| entry.variable != variable) {
+                *index = self.find_or_add(variable);
             }
+            visit(position, word, &mut self.entries[*index as usize].cell);
         }
     }
 
-    #[inline(never)]
-    fn prefetch(&self, burst: &[Record<V>]) {
-        let hashes = || burst.iter().map(|record| hash(record.variable));
-        prefetch_all(&self.buckets, hashes().map(|hash| self.home(hash)));
-        prefetch_all(
-            &self.entries,
-            hashes().map(|hash| {
-                let bucket = &self.buckets[self.home(hash)];
-                // With no candidate this takes the last slot, which is mostly empty and so points to a
-                // cached entry. That is cheaper than a branch that cannot be predicted.
-                let slot = (bucket.candidates(hash) | 1 << (SLOTS - 1)).trailing_zeros();
-                bucket.indices[slot as usize] as usize
-            }),
-        );
+    #[inline(always)]
+    fn guess(&self, hash: u64) -> u32 {
+        let bucket = &self.buckets[self.home(hash)];
+        // With no candidate this takes the last slot, which is mostly empty and so points to a
+        // cached entry. That is cheaper than a branch that cannot be predicted.
+        let slot = |candidates: u32| {
+            bucket.indices[(candidates | 1 << (SLOTS - 1)).trailing_zeros() as usize]
+        };
+        let found = bucket.candidates(hash);
+        // Rare, but a miss that nothing overlaps costs as much as ten lookups.
+        if (found & found.wrapping_sub(1) != 0) | ((found == 0) & (bucket.used() == SLOTS)) {
+            prefetch(
+                self.entries.as_ptr().wrapping_add(slot(found & found.wrapping_sub(1)) as usize),
+            );
+            prefetch(std::ptr::from_ref(bucket).wrapping_add(1));
+        }
+        slot(found)
     }
 
     #[inline(always)]
@@ -157,11 +173,8 @@ impl<V: Variable> HashedTable<V> {
         self.buckets = PagedVec::new();
         self.buckets.grow_to(entries.div_ceil(LOAD).next_power_of_two());
         for index in 0..self.entries.len() {
-            if index % BURST == 0 {
-                prefetch_all(
-                    &self.buckets,
-                    self.entries[index..].iter().map(|entry| self.home(hash(entry.variable))),
-                );
+            if let Some(later) = self.entries.get(index + AHEAD) {
+                prefetch(self.buckets.as_ptr().wrapping_add(self.home(hash(later.variable))));
             }
             let hash = hash(self.entries[index].variable);
             let mut position = self.home(hash);
@@ -179,10 +192,11 @@ mod tests {
 
     use super::*;
     use crate::mix::mix;
+    use crate::solver::table::Table;
 
     #[test]
     fn numbers_variables_as_a_hash_map_does() {
-        let (mut table, mut numbers) = (HashedTable::<[u32; 3]>::new(), HashMap::new());
+        let (mut table, mut numbers) = (Table::<[u32; 3]>::new(None, 0), HashMap::new());
         let mut keys =
             (0..).map(|draw| mix(draw, 1) % 50_000).map(|key| [7, key as u32 % 3, key as u32 / 3]);
         for batch_len in 0..500 {
@@ -191,11 +205,11 @@ mod tests {
                 .take(batch_len)
                 .map(|variable| Record { variable, word: 0 })
                 .collect();
-            table.visit(&batch, |record, index, _| {
+            for (record, &index) in batch.iter().zip(table.indices(&batch, &mut Vec::new())) {
                 let next = numbers.len() as u32;
                 assert_eq!(index, *numbers.entry(record.variable).or_insert(next));
-            });
+            }
         }
-        assert_eq!(table.entries.len(), numbers.len());
+        assert_eq!(table.len(), numbers.len());
     }
 }

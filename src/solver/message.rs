@@ -13,10 +13,8 @@ pub(crate) struct Record<V> {
     pub word: u32,
 }
 
-impl<V> Record<V> {
-    /// The `word` of an `Exp` that wants no answer, because its variable is essential.
-    pub const ESSENTIAL: u32 = u32::MAX;
-}
+/// The `word` of an `Exp` that wants no answer, because its variable is essential.
+pub(super) const ESSENTIAL: u32 = u32::MAX;
 
 /// A local index or a flag, and a value, in one word.
 #[inline(always)]

@@ -19,6 +19,7 @@ mod counters;
 mod dependencies;
 mod error;
 mod evidence;
+mod fan_out;
 mod forward;
 mod frontier;
 mod hashed;
@@ -28,6 +29,8 @@ mod outbox;
 mod remainder;
 #[cfg(test)]
 mod schedules;
+mod sieve;
+mod stakes;
 mod table;
 mod termination;
 

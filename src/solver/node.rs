@@ -13,14 +13,17 @@ use std::ops::Range;
 use super::config::{Config, Order, Scope};
 use super::coordinator::Coordinator;
 use super::counters::Counters;
-use super::dependencies::{Dependencies, Widths};
+use super::dependencies::{Answer, Dependencies, Widths};
 use super::error::Error;
-use super::forward::FanOut;
+use super::fan_out::FanOut;
 use super::frontier::Frontier;
 use super::message::{
-    Backlog, Batch, COORDINATOR, Command, Envelope, Grant, Kind, Message, Record, Report, Tally,
+    Backlog, Batch, COORDINATOR, Command, ESSENTIAL, Envelope, Grant, Kind, Message, Record,
+    Report, Tally,
 };
 use super::outbox::Outbox;
+use super::sieve::Sieve;
+use super::stakes::Stakes;
 use super::table::Table;
 use crate::graph::{BooleanGraph, Fact};
 use crate::memory::PagedVec;
@@ -56,6 +59,7 @@ pub(crate) struct Node<G: BooleanGraph> {
     pub(super) dependencies: Dependencies,
     pub(super) outbox: Outbox<G::Variable>,
     pub(super) fan_out: FanOut<G::Variable>,
+    pub(super) scratch: Box<Scratch<G::Variable>>,
     pub(super) sweep: Option<Sweep>,
     pub(super) stakes: Stakes,
     /// By local index, when a proof is wanted.
@@ -75,14 +79,13 @@ pub(crate) struct Node<G: BooleanGraph> {
     pub(super) expanded_edges: u64,
 }
 
-/// What this node's variables mean for the verdict.
-#[derive(Clone, Debug, Default, Hash)]
-pub(super) struct Stakes {
-    pub root_index: Option<u32>,
-    /// Essential variables that have neither settled nor relayed.
-    pub obligations: u32,
-    pub verdict: Option<bool>,
-    pub announced: bool,
+/// Buffers that mean nothing between two pieces of work.
+#[derive(Clone)]
+pub(super) struct Scratch<V> {
+    pub indices: Vec<u32>,
+    pub sieves: [Sieve; 2],
+    pub variables: Vec<V>,
+    pub answers: Vec<Answer>,
 }
 
 impl<G: BooleanGraph> Node<G> {
@@ -100,7 +103,13 @@ impl<G: BooleanGraph> Node<G> {
             frontier: Frontier::new(config.order, grant),
             dependencies: Dependencies::new(Widths::new(config.nodes)),
             outbox: Outbox::new(id, &config),
-            fan_out: FanOut::new(),
+            fan_out: FanOut::new(config.batch_records),
+            scratch: Box::new(Scratch {
+                indices: Vec::new(),
+                sieves: Default::default(),
+                variables: Vec::new(),
+                answers: Vec::new(),
+            }),
             sweep: None,
             stakes: Stakes::default(),
             witnesses: PagedVec::new(),
@@ -117,10 +126,9 @@ impl<G: BooleanGraph> Node<G> {
             expanded_edges: 0,
         };
         if config.owners.owner(config.query.root) == id {
-            let root =
-                [Record { variable: config.query.root, word: Record::<G::Variable>::ESSENTIAL }];
+            let root = [Record { variable: config.query.root, word: ESSENTIAL }];
             node.handle_exp(id, &root);
-            node.table.visit(&root, |_, index, _| node.stakes.root_index = Some(index));
+            node.stakes.root_index = Some(node.table.indices(&root, &mut node.scratch.indices)[0]);
         }
         if config.query.scope == Scope::All && config.dense.is_some() {
             node.sweep = Some(Sweep { action: Action::Seed, positions: 0..node.table.len() });
@@ -169,7 +177,7 @@ impl<G: BooleanGraph> Node<G> {
         if self.dependencies.has_answers() {
             self.propagate();
         } else if self.fan_out.is_paused() {
-            self.continue_fan_out();
+            self.effort += self.fan_out.resume(self.config.owners, &mut self.outbox);
         } else if self.sweep.is_some() {
             self.continue_sweep();
         } else if let Some(stratum) = self.frontier.next_stratum() {

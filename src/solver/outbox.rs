@@ -69,13 +69,41 @@ impl<V: Variable> Outbox<V> {
 
     #[inline(always)]
     pub fn push(&mut self, kind: Kind, to: NodeId, variable: V, word: u32) {
-        let lane = self.lane(kind, to);
-        match self.lanes.get_mut(lane) {
-            // One comparison finds a lane that is neither empty nor full.
-            Some(records) if records.len().wrapping_sub(1) < self.batch_records - 1 => {
-                records.push(Record { variable, word });
+        self.push_all(kind, std::iter::once((to, Record { variable, word })));
+    }
+
+    #[inline(always)]
+    pub fn push_all(&mut self, kind: Kind, records: impl Iterator<Item = (NodeId, Record<V>)>) {
+        let (first_lane, most) = (self.lane(kind, 0), self.batch_records);
+        let mut lanes = self.lanes.get_mut(first_lane..).unwrap_or_default();
+        for (to, record) in records {
+            match lanes.get_mut(to as usize) {
+                // One comparison finds a lane that is neither empty nor full.
+                Some(lane) if lane.len().wrapping_sub(1) < most - 1 => lane.push(record),
+                _ => {
+                    self.begin_batch(kind, to, record);
+                    lanes = &mut self.lanes[first_lane..];
+                }
             }
-            _ => self.begin_batch(kind, to, Record { variable, word }),
+        }
+    }
+
+    /// Like [`Outbox::push_all`], and faster, for records that all go to one node.
+    #[inline(always)]
+    pub fn push_to(
+        &mut self,
+        kind: Kind,
+        to: NodeId,
+        mut records: impl ExactSizeIterator<Item = Record<V>>,
+    ) {
+        while let Some(record) = records.next() {
+            self.push_all(kind, std::iter::once((to, record)));
+            let lane = self.lane(kind, to);
+            let room = self.batch_records.saturating_sub(self.lanes[lane].len());
+            if records.len() <= room {
+                return self.lanes[lane].extend(records);
+            }
+            self.lanes[lane].extend(records.by_ref().take(room));
         }
     }
 

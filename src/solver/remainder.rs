@@ -13,6 +13,7 @@ use crate::graph::{BooleanGraph, Operator, Sign, Variable};
 use crate::memory::PagedVec;
 use crate::partition::{Deal, NodeId};
 use crate::scc::for_each_component;
+use crate::successors::Successors;
 
 const LOOKUP_BATCH: usize = 1024;
 
@@ -104,7 +105,7 @@ fn edges_among<G: BooleanGraph>(
     check(members.len(), "variables gathered on one node")?;
     let dense_count = graph.dense_count().filter(|&count| count as usize / 16 <= members.len());
     let mut table = Table::new(dense_count.map(|count| (Deal::in_ranges(1, 0), count)), 0);
-    let mut records = Vec::new();
+    let (mut records, mut indices) = (Vec::new(), Vec::new());
     // For each index in `table`, one more than the member that it is.
     let mut member_at = PagedVec::<u32>::new();
     for (first, batch) in (0..).step_by(LOOKUP_BATCH).zip(members.chunks(LOOKUP_BATCH)) {
@@ -115,22 +116,25 @@ fn edges_among<G: BooleanGraph>(
                 .map(|(member, word)| Record { variable: member.variable, word }),
         );
         member_at.grow_to(table.len_after(records.len()));
-        table.visit(&records, |record, index, _| member_at[index as usize] = record.word + 1);
+        for (record, &index) in records.iter().zip(table.indices(&records, &mut indices)) {
+            member_at[index as usize] = record.word + 1;
+        }
         records.clear();
     }
-    let (mut operators, mut pairs, mut successors) = (Vec::new(), PagedVec::new(), Vec::new());
+    let (mut operators, mut pairs, mut successors) =
+        (Vec::new(), PagedVec::new(), Successors::new());
     for (member, word) in members.iter().zip(0..) {
         successors.clear();
         operators.push(graph.successors(member.variable, &mut successors));
         records.extend(successors.iter().map(|&variable| Record { variable, word }));
         if records.len() >= LOOKUP_BATCH || operators.len() == members.len() {
             check(pairs.len().max(table.len()) + records.len(), "edges gathered on one node")?;
-            table.visit(&records, |record, index, _| {
+            for (record, &index) in records.iter().zip(table.indices(&records, &mut indices)) {
                 if let Some(target) = member_at.get(index as usize).and_then(|at| at.checked_sub(1))
                 {
                     pairs.push([record.word, target]);
                 }
-            });
+            }
             records.clear();
         }
     }

@@ -1,10 +1,11 @@
 //! A node's private table. Each of its variables has a local index that never changes.
 
 use super::cell::Cell;
-use super::hashed::HashedTable;
+use super::hashed::{Entry, HashedTable};
 use super::message::Record;
+use super::sieve::at_least;
 use crate::graph::Variable;
-use crate::memory::{BURST, PagedVec, prefetch_all};
+use crate::memory::{AHEAD, PagedVec, prefetch, prefetch_all};
 use crate::partition::{Deal, NodeId, from_ordinal, ordinal};
 
 #[derive(Clone, Debug, Hash)]
@@ -16,6 +17,22 @@ pub(super) enum Table<V: Variable> {
         node: NodeId,
     },
     Hashed(HashedTable<V>),
+}
+
+/// The cells of a table, borrowed for one loop.
+pub(super) enum Cells<'a, V> {
+    Dense(&'a mut [Cell]),
+    Hashed(&'a mut [Entry<V>]),
+}
+
+impl<V> Cells<'_, V> {
+    #[inline(always)]
+    pub fn get(&mut self, index: u32) -> &mut Cell {
+        match self {
+            Cells::Dense(cells) => &mut cells[index as usize],
+            Cells::Hashed(entries) => &mut entries[index as usize].cell,
+        }
+    }
 }
 
 impl<V: Variable> Table<V> {
@@ -37,7 +54,7 @@ impl<V: Variable> Table<V> {
         }
     }
 
-    /// What [`Table::len`] may be after a visit of `records` records.
+    /// What [`Table::len`] may be after `records` more records.
     #[inline(always)]
     pub fn len_after(&self, records: usize) -> usize {
         self.len() + if matches!(self, Table::Hashed(_)) { records } else { 0 }
@@ -47,6 +64,14 @@ impl<V: Variable> Table<V> {
         match self {
             Table::Dense { cells, .. } => cells.bytes(),
             Table::Hashed(table) => table.bytes(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn cells(&mut self) -> Cells<'_, V> {
+        match self {
+            Table::Dense { cells, .. } => Cells::Dense(cells),
+            Table::Hashed(table) => Cells::Hashed(&mut table.entries),
         }
     }
 
@@ -66,6 +91,13 @@ impl<V: Variable> Table<V> {
         }
     }
 
+    #[inline(always)]
+    pub fn variables<'a>(&self, indices: &[u32], buffer: &'a mut Vec<V>) -> &'a [V] {
+        buffer.clear();
+        buffer.extend(indices.iter().map(|&index| self.variable(index)));
+        buffer
+    }
+
     /// Starts loading a burst of cells.
     #[inline(always)]
     pub fn prefetch(&self, indices: impl ExactSizeIterator<Item = u32>) {
@@ -77,28 +109,40 @@ impl<V: Variable> Table<V> {
         }
     }
 
-    /// Calls `visit` with the index and cell of each record's variable. A new one's cell is absent.
+    /// Calls `visit` with the position, word and cell of each record, and returns their indices.
+    /// A new variable's cell is absent.
     #[inline(always)]
-    pub fn visit(
+    pub fn visit<'a>(
         &mut self,
         records: &[Record<V>],
-        mut visit: impl FnMut(Record<V>, u32, &mut Cell),
-    ) {
+        buffer: &'a mut Vec<u32>,
+        mut visit: impl FnMut(usize, u32, &mut Cell),
+    ) -> &'a [u32] {
+        let indices = at_least(buffer, records.len());
         match self {
             Table::Dense { cells, deal, .. } => {
                 let (cells, deal) = (&mut cells[..], *deal);
-                let index_of = |record: &Record<V>| deal.local_index(ordinal(record.variable));
-                for burst in records.chunks(BURST) {
-                    if burst.len() > 1 {
-                        prefetch_all(cells, burst.iter().map(|record| index_of(record) as usize));
+                let index_at =
+                    |position: usize| deal.local_index(ordinal(records[position].variable));
+                for (position, index) in indices.iter_mut().enumerate().take(AHEAD) {
+                    *index = index_at(position);
+                    prefetch(cells.as_ptr().wrapping_add(*index as usize));
+                }
+                for (position, record) in records.iter().enumerate() {
+                    if let Some(later) = indices.get_mut(position + AHEAD) {
+                        *later = index_at(position + AHEAD);
+                        prefetch(cells.as_ptr().wrapping_add(*later as usize));
                     }
-                    for record in burst {
-                        let index = index_of(record);
-                        visit(*record, index, &mut cells[index as usize]);
-                    }
+                    visit(position, record.word, &mut cells[indices[position] as usize]);
                 }
             }
-            Table::Hashed(table) => table.visit(records, visit),
+            Table::Hashed(table) => table.visit(records, indices, visit),
         }
+        indices
+    }
+
+    /// The index of each record's variable, which is added if it is new.
+    pub fn indices<'a>(&mut self, records: &[Record<V>], buffer: &'a mut Vec<u32>) -> &'a [u32] {
+        self.visit(records, buffer, |_, _, _| {})
     }
 }

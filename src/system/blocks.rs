@@ -5,13 +5,13 @@
 
 use rayon::prelude::*;
 
-use super::System;
+use super::{Heads, System};
 use crate::graph::Sign;
 use crate::memory::PagedVec;
 use crate::scc::for_each_component;
 
-/// With priorities below this, a set of them is one word.
-const FEW: usize = 64;
+/// With few priorities, a set of them is one word.
+const FEW: usize = Heads::FEW_PRIORITIES;
 const SCANNED_TOGETHER: u32 = 1 << 14;
 
 /// Two variables of opposite sign that lie on one cycle.
@@ -32,13 +32,14 @@ pub(crate) enum Blocks {
 impl Blocks {
     /// Ranks the variables that `root` reaches, or all of them.
     pub fn new(system: &System, root: Option<u32>) -> Result<Blocks, Alternation> {
-        let priorities = system.heads.iter().map(|head| head.priority());
+        let priorities =
+            (0..system.variables()).map(|variable| system.heads.low(variable).priority());
         let (any_bits, all_bits) =
             priorities.fold((0, u32::MAX), |(any, all), priority| (any | priority, all & priority));
         if (any_bits ^ all_bits) & 1 == 0 {
             return Ok(Blocks::Single(Sign::of_priority(any_bits)));
         }
-        if (any_bits as usize) < FEW {
+        if system.heads.has_few_priorities() {
             let edges = edges_between_priorities(system);
             if let Ok(ranks) = rank(
                 FEW as u32,
@@ -65,7 +66,7 @@ impl Blocks {
     pub fn rank(&self, system: &System, variable: u32) -> u32 {
         match self {
             Blocks::Single(sign) => sign.least_priority(),
-            Blocks::ByPriority(ranks) => ranks[system.priority(variable) as usize],
+            Blocks::ByPriority(ranks) => ranks[system.heads.low(variable).priority() as usize],
             Blocks::ByVariable(ranks) => ranks[variable as usize],
         }
     }
@@ -75,16 +76,19 @@ impl Blocks {
 fn edges_between_priorities(system: &System) -> Vec<Vec<u32>> {
     let scan = |slice: u32| {
         let (mut sets, first) = ([0u64; FEW], slice * SCANNED_TOGETHER);
-        let heads = &system.heads
+        let heads = &system.heads.low_bytes
             [first as usize..system.variables().min(first + SCANNED_TOGETHER) as usize];
         let mut variable = first as usize;
         // One loop over the edges of many variables has far fewer ends to mispredict.
-        for stretch in heads.chunk_by(|one, next| one.0 >> 1 == next.0 >> 1) {
+        for stretch in heads.chunk_by(|one, next| one >> 1 == next >> 1) {
             let edges =
                 system.bounds[variable] as usize..system.bounds[variable + stretch.len()] as usize;
-            if !stretch[0].is_absorbed() {
-                let bits = system.targets[edges].iter().map(|&target| 1 << system.priority(target));
-                sets[stretch[0].priority() as usize] |= bits.fold(0, |set, bit: u64| set | bit);
+            let head = system.heads.low(variable as u32);
+            if !head.is_absorbed() {
+                let bits = system.targets[edges]
+                    .iter()
+                    .map(|&target| 1 << system.heads.low(target).priority());
+                sets[head.priority() as usize] |= bits.fold(0, |set, bit: u64| set | bit);
             }
             variable += stretch.len();
         }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::lookup::Method;
 use super::names::{Name, Names, Run, Scopes, Titles};
-use super::{Dialect, Head, System};
+use super::{Dialect, Head, Heads, System};
 use crate::memory::PagedVec;
 
 const DISTANT: u32 = 1 << 31;
@@ -91,7 +91,7 @@ pub(crate) enum Flaw {
 
 #[derive(Debug)]
 pub(crate) struct Builder {
-    pub heads: PagedVec<Head>,
+    pub heads: Heads,
     bounds: PagedVec<u32>,
     targets: PagedVec<u32>,
     distant: PagedVec<Name>,
@@ -102,7 +102,7 @@ pub(crate) struct Builder {
 impl Builder {
     pub fn new() -> Builder {
         Builder {
-            heads: PagedVec::new(),
+            heads: Heads::default(),
             bounds: PagedVec::zeroed(1),
             targets: PagedVec::new(),
             distant: PagedVec::new(),
@@ -129,7 +129,7 @@ impl Builder {
             }
         }
         let (variables, edges, distant) = (variables as u32, edges as u32, distant as u32);
-        self.heads.extend_from_slice(&part.heads);
+        self.heads.extend(&part.heads);
         self.bounds.extend(part.ends.iter().map(|end| end + edges));
         self.targets.extend(
             part.targets.iter().map(|&target| target + if target >= DISTANT { distant } else { 0 }),
@@ -154,7 +154,10 @@ impl Builder {
 
     /// Resolves all names. The default variable is the one called `default`, if there is one.
     pub fn finish(self, dialect: Dialect, scopes: Scopes, default: Name) -> Result<System, Flaw> {
-        let Builder { heads, bounds, mut targets, distant, runs, titles } = self;
+        let Builder { mut heads, mut bounds, mut targets, distant, runs, titles } = self;
+        heads.low_bytes.trim();
+        bounds.trim();
+        targets.trim();
         let (names, repeated) = Names::new(dialect, heads.len() as u32, runs, scopes, titles);
         if let Some(variable) = repeated {
             return Err(Flaw::Repeated { variable, name: names.describe(names.name(variable)) });

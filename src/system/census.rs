@@ -33,9 +33,11 @@ impl Census {
             census.longest = census.longest.max(length);
             census.mu += u32::from(system.sign(variable) == Sign::Mu);
         }
-        let stretches = system.heads.chunk_by(|one, next| one.priority() == next.priority());
+        let changes = (0..system.variables()).filter(|&variable| {
+            variable == 0 || system.priority(variable - 1) != system.priority(variable)
+        });
         census.priorities =
-            stretches.map(|stretch| stretch[0].priority()).collect::<HashSet<_>>().len();
+            changes.map(|variable| system.priority(variable)).collect::<HashSet<_>>().len();
         census
     }
 }

@@ -5,6 +5,7 @@
 mod blocks;
 mod builder;
 mod census;
+mod head;
 mod lookup;
 mod names;
 
@@ -12,12 +13,12 @@ pub use blocks::Alternation;
 pub(crate) use blocks::Blocks;
 pub(crate) use builder::{Builder, Flaw, Part};
 pub(crate) use census::Census;
+pub(crate) use head::{Head, Heads};
 pub(crate) use names::{Name, Names, Scopes};
-
-use bytemuck::Zeroable;
 
 use crate::graph::{Operator, Sign};
 use crate::memory::{PagedVec, prefetch_all};
+use crate::successors::Successors;
 
 /// A text format for equation systems.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,45 +34,11 @@ pub enum Dialect {
 /// Equations that are numbered from 0, stored or computed: all that a writer needs.
 pub(crate) trait Equations: Sync {
     /// Pushes the successors of `variable`.
-    fn equation(&self, variable: u32, successors: &mut Vec<u32>) -> Operator;
+    fn equation(&self, variable: u32, successors: &mut Successors<u32>) -> Operator;
 
     fn priority(&self, variable: u32) -> u32;
 
     fn default_variable(&self) -> Option<u32>;
-}
-
-/// All of an equation but its successors.
-#[derive(Clone, Copy, Debug, Zeroable)]
-pub(crate) struct Head(u32);
-
-impl Head {
-    pub const MAX_PRIORITY: u32 = u32::MAX >> 2;
-    const OR: u32 = 1;
-    const ABSORBED: u32 = 2;
-
-    /// An equation is `absorbed` if it has the constant that decides it, as `X or true` has.
-    #[inline(always)]
-    pub fn new(operator: Operator, absorbed: bool, priority: u32) -> Head {
-        let flags =
-            u32::from(operator == Operator::Or) * Head::OR + u32::from(absorbed) * Head::ABSORBED;
-        Head(flags).with_priority(priority)
-    }
-
-    #[inline(always)]
-    pub fn with_priority(self, priority: u32) -> Head {
-        debug_assert!(priority <= Head::MAX_PRIORITY);
-        Head(self.0 & (Head::OR | Head::ABSORBED) | priority << 2)
-    }
-
-    #[inline(always)]
-    pub fn priority(self) -> u32 {
-        self.0 >> 2
-    }
-
-    #[inline(always)]
-    fn is_absorbed(self) -> bool {
-        self.0 & Head::ABSORBED != 0
-    }
 }
 
 /// A stored equation system, from [`read_system`](crate::format::read_system). Its variables are
@@ -81,7 +48,7 @@ pub struct System {
     /// The successors of `v` are `targets[bounds[v]..bounds[v + 1]]`.
     bounds: PagedVec<u32>,
     targets: PagedVec<u32>,
-    heads: PagedVec<Head>,
+    heads: Heads,
     names: Names,
     default_variable: Option<u32>,
 }
@@ -115,26 +82,25 @@ impl System {
     /// How `variable` combines its successors. A constant is an operator with none.
     #[inline(always)]
     pub fn operator(&self, variable: u32) -> Operator {
-        let head = self.heads[variable as usize];
-        if (head.0 & Head::OR != 0) != head.is_absorbed() { Operator::Or } else { Operator::And }
+        self.heads.low(variable).operator()
     }
 
     /// The variables that `variable` depends on.
     #[inline(always)]
     pub fn successors(&self, variable: u32) -> &[u32] {
-        if self.heads[variable as usize].is_absorbed() { &[] } else { self.mentioned(variable) }
+        if self.heads.low(variable).is_absorbed() { &[] } else { self.mentioned(variable) }
     }
 
     /// The fixpoint sign of `variable`.
     #[inline(always)]
     pub fn sign(&self, variable: u32) -> Sign {
-        Sign::of_priority(self.priority(variable))
+        Sign::of_priority(self.heads.low(variable).priority())
     }
 
     /// As in a max-parity game: even for `nu`, and greater for the outer equation.
     #[inline(always)]
     pub(crate) fn priority(&self, variable: u32) -> u32 {
-        self.heads[variable as usize].priority()
+        self.heads.get(variable).priority()
     }
 
     /// The variables in an equation's text, even where a constant makes them irrelevant.
@@ -152,15 +118,16 @@ impl System {
     #[inline]
     pub(crate) fn prefetch(&self, variables: &[u32]) {
         let positions = || variables.iter().map(|&variable| variable as usize);
-        prefetch_all(&self.heads, positions());
+        prefetch_all(&self.heads.low_bytes, positions());
         prefetch_all(&self.targets, positions().map(|variable| self.bounds[variable] as usize));
     }
 }
 
 impl Equations for System {
     #[inline(always)]
-    fn equation(&self, variable: u32, successors: &mut Vec<u32>) -> Operator {
-        successors.extend_from_slice(self.successors(variable));
+    fn equation(&self, variable: u32, successors: &mut Successors<u32>) -> Operator {
+        let first = self.bounds[variable as usize] as usize;
+        successors.extend_from_prefix(&self.targets[first..], self.successors(variable).len());
         self.operator(variable)
     }
 

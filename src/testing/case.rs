@@ -11,7 +11,9 @@ use crate::format::equations::{Listing, Target};
 use crate::solver::Query;
 use crate::system::Blocks;
 use crate::verify::Diagnostic;
-use crate::{BooleanGraph, Dialect, Fact, Operator, Options, Order, Partition, Scope, Sign};
+use crate::{
+    BooleanGraph, Dialect, Fact, Operator, Options, Order, Partition, Scope, Sign, Successors,
+};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Case {
@@ -58,7 +60,7 @@ pub(crate) fn cases(most_variables: usize, nodes: &'static [usize]) -> impl Stra
 impl BooleanGraph for Case {
     type Variable = u32;
 
-    fn successors(&self, variable: u32, successors: &mut Vec<u32>) -> Operator {
+    fn successors(&self, variable: u32, successors: &mut Successors<u32>) -> Operator {
         self.sample.successors(variable, successors)
     }
 

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use super::textbook;
-use crate::{BooleanGraph, Operator, Sign};
+use crate::{BooleanGraph, Operator, Sign, Successors};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Equation {
@@ -98,8 +98,8 @@ impl Sample {
 impl BooleanGraph for Sample {
     type Variable = u32;
 
-    fn successors(&self, variable: u32, successors: &mut Vec<u32>) -> Operator {
-        successors.extend(&self.equations[variable as usize].successors);
+    fn successors(&self, variable: u32, successors: &mut Successors<u32>) -> Operator {
+        successors.extend(self.equations[variable as usize].successors.iter().copied());
         self.equations[variable as usize].operator
     }
 

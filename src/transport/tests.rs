@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use crate::encode::{RandomSystem, Scattered};
 use crate::testing::{cases, seeded, textbook};
-use crate::{BooleanGraph, Error, Limit, Monitor, Operator, Options, Sign, Solver};
+use crate::{BooleanGraph, Error, Limit, Monitor, Operator, Options, Sign, Solver, Successors};
 
 proptest! {
     #![proptest_config(seeded(1500))]
@@ -50,7 +50,7 @@ struct Endless<F>(F);
 impl<F: Fn(u64) + Sync> BooleanGraph for Endless<F> {
     type Variable = u64;
 
-    fn successors(&self, variable: u64, successors: &mut Vec<u64>) -> Operator {
+    fn successors(&self, variable: u64, successors: &mut Successors<u64>) -> Operator {
         self.0(variable);
         successors.extend([2 * variable, 2 * variable + 1]);
         Operator::And
@@ -102,7 +102,7 @@ fn a_cycle_through_both_signs_is_an_error() {
     impl BooleanGraph for Alternating {
         type Variable = u8;
 
-        fn successors(&self, variable: u8, successors: &mut Vec<u8>) -> Operator {
+        fn successors(&self, variable: u8, successors: &mut Successors<u8>) -> Operator {
             successors.push(1 - variable);
             Operator::Or
         }

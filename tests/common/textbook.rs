@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use dsolve::BooleanGraph;
+use dsolve::{BooleanGraph, Successors};
 use foldhash::HashMap;
 
 pub struct Vertex<V> {
@@ -22,8 +22,10 @@ pub fn solve<G: BooleanGraph>(
     let unexplored =
         || Vertex { value: None, decisive_value: false, pending: 0, predecessors: Vec::new() };
     let mut vertices = HashMap::from_iter([(root, unexplored())]);
-    let (mut queue, mut successors, mut settled) = (VecDeque::from([root]), Vec::new(), Vec::new());
+    let (mut queue, mut successors, mut settled) =
+        (VecDeque::from([root]), Successors::new(), Vec::new());
     while let Some(variable) = queue.pop_front() {
+        successors.clear();
         let decisive_value = graph.successors(variable, &mut successors).decisive_value();
         let vertex = vertices.get_mut(&variable).unwrap();
         (vertex.decisive_value, vertex.pending) = (decisive_value, successors.len());
@@ -31,7 +33,7 @@ pub fn solve<G: BooleanGraph>(
             vertex.value = Some(!decisive_value);
             settled.push(variable);
         }
-        for successor in successors.drain(..) {
+        for &successor in successors.iter() {
             let discover = || {
                 queue.push_back(successor);
                 unexplored()

@@ -6,7 +6,7 @@ use super::read::{Sheet, Syntax};
 use crate::format::cursor::{Cursor, is_blank, is_word_byte};
 use crate::format::error::Fault;
 use crate::graph::{Operator, Sign};
-use crate::system::{Dialect, Head, Name, Part, Scopes};
+use crate::system::{Dialect, Head, Heads, Name, Part, Scopes};
 
 const MAX_BLOCKS: usize = Head::MAX_PRIORITY as usize / 2;
 
@@ -107,7 +107,7 @@ impl Syntax for Outline {
         if text.is_last && self.open.is_some() { Err(text.expected("`end block`")) } else { Ok(()) }
     }
 
-    fn finish(self, _: &mut [Head], scopes: &Scopes) -> Name {
+    fn finish(self, _: &mut Heads, scopes: &Scopes) -> Name {
         Name { scope: scopes.intern_block(0), number: 0 }
     }
 }

@@ -4,7 +4,7 @@ use super::read::{Sheet, Syntax};
 use crate::format::cursor::Cursor;
 use crate::format::error::Fault;
 use crate::graph::Operator;
-use crate::system::{Dialect, Head, Name, Scopes};
+use crate::system::{Dialect, Head, Heads, Name, Scopes};
 
 #[derive(Clone, Copy)]
 pub(super) enum Keyword {
@@ -62,7 +62,7 @@ impl Syntax for Outline {
         Ok(())
     }
 
-    fn finish(self, _: &mut [Head], _: &Scopes) -> Name {
+    fn finish(self, _: &mut Heads, _: &Scopes) -> Name {
         vertex(0)
     }
 }

@@ -4,7 +4,7 @@ use super::expression::{Expression, HAS_DATA, Identifiers};
 use super::read::{Sheet, Syntax};
 use crate::format::cursor::Cursor;
 use crate::format::error::Fault;
-use crate::system::{Dialect, Head, Name, Scopes};
+use crate::system::{Dialect, Head, Heads, Name, Scopes};
 
 #[derive(Clone, Copy)]
 pub(super) enum Keyword {
@@ -100,11 +100,11 @@ impl Syntax for Outline {
     }
 
     /// Earlier equations dominate, so each change of sign, going backwards, raises the priority.
-    fn finish(self, heads: &mut [Head], _: &Scopes) -> Name {
+    fn finish(self, heads: &mut Heads, _: &Scopes) -> Name {
         let mut priority = 0;
-        for head in heads.iter_mut().rev() {
-            priority += (priority ^ head.priority()) & 1;
-            *head = head.with_priority(priority);
+        for variable in (0..heads.len() as u32).rev() {
+            priority += (priority ^ heads.get(variable).priority()) & 1;
+            heads.raise_priority(variable, priority);
         }
         Name { scope: Scopes::ANONYMOUS, number: 0 }
     }

@@ -7,7 +7,7 @@ use crate::format::chunks::{self, Grammar};
 use crate::format::cursor::Cursor;
 use crate::format::error::{Fault, ReadError};
 use crate::format::{Format, Input, detect};
-use crate::system::{Builder, Dialect, Flaw, Head, Name, Part, Scopes, System};
+use crate::system::{Builder, Dialect, Flaw, Heads, Name, Part, Scopes, System};
 
 /// Reads CADP's `.bes`, mCRL2's textual BES or a PGSolver game, whichever `input` holds.
 /// A large input is parsed on all threads of the current [rayon] pool.
@@ -42,7 +42,7 @@ pub(super) trait Syntax: Default + Send {
     ) -> Result<(), Fault>;
 
     /// Completes the priorities, and names the default variable of a file that declares none.
-    fn finish(self, heads: &mut [Head], scopes: &Scopes) -> Name;
+    fn finish(self, heads: &mut Heads, scopes: &Scopes) -> Name;
 }
 
 #[derive(Clone, Copy)]
@@ -142,7 +142,7 @@ fn read<S: Syntax>(input: &Input) -> Result<System, ReadError> {
         outline.follow(sheet, builder.heads.len(), text)?;
         declared = declared.or(sheet.declared.map(|(_, name)| name));
         builder.append(&sheet.part).map_err(|limit| Fault::new(0, limit))?;
-        match text.is_last && builder.heads.is_empty() {
+        match text.is_last && builder.heads.len() == 0 {
             true => {
                 Err(Fault::new(text.text.trim_ascii_end().len(), "the file defines no variable"))
             }

@@ -8,6 +8,7 @@ use super::claim::Claim;
 use super::naming::Naming;
 use crate::format::{Text, dot, render};
 use crate::graph::{Fact, Operator, Sign};
+use crate::successors::Successors;
 use crate::system::{Dialect, Equations, Names};
 
 /// What a system can be written as.
@@ -101,7 +102,7 @@ impl<T: Equations> Listing<'_, T> {
         let order: Vec<u32> = order.into_iter().map(|(_, position)| position).collect();
         let position_of = |item: usize| order.get(item).copied().unwrap_or(item as u32);
         render(out, self.len(), |items, text| {
-            let mut successors = Vec::new();
+            let mut successors = Successors::new();
             for item in items {
                 let variable = self.variable(position_of(item));
                 let fact = self.proof.map(|proof| proof[position_of(item) as usize]);
