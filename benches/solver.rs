@@ -1,6 +1,7 @@
 //! The solver beside the textbook one, and on the shapes that are hardest to share among threads.
 //!
 //! `DSOLVE_BENCH_VARIABLES` sets the size of the random system; the default is 16M.
+//! `MIMALLOC_ALLOW_THP=2` puts the textbook solver on huge pages too, where it is fastest.
 
 #[path = "../tests/common/shapes.rs"]
 mod shapes;
@@ -16,6 +17,10 @@ use dsolve::encode::{Explicit, RandomSystem, Scattered};
 use dsolve::format::{Input, read_system};
 use dsolve::{Counters, Options, Solver};
 
+/// It more than doubles the textbook solver's speed.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn keeping_dependencies(nodes: usize) -> Options {
     let mut options = Options::default();
     (options.nodes, options.keep_dependencies) = (nodes, true);
@@ -23,6 +28,8 @@ fn keeping_dependencies(nodes: usize) -> Options {
 }
 
 fn scattered_keys(criterion: &mut Criterion) {
+    #[cfg(target_os = "linux")]
+    rustix::thread::disable_transparent_huge_pages(false).unwrap();
     let variables = std::env::var("DSOLVE_BENCH_VARIABLES").unwrap_or_else(|_| "16M".to_owned());
     let system: RandomSystem = format!("variables={variables},length=10").parse().unwrap();
     let graph = Scattered(&system);

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::graph::{BooleanGraph, Fact};
-use crate::solver::{Config, Counters, Error, Options, Query, Scope};
+use crate::solver::{Config, Counters, Error, Evidence, Options, Query, Scope};
 use crate::transport::{Monitor, channel};
 
 /// Solves a [`BooleanGraph`] on the fly. The [crate documentation](crate) has an example.
@@ -55,7 +55,7 @@ impl<'a, G: BooleanGraph> Solver<'a, G> {
 
     /// Finds the value of `root`, exploring no more of the graph than it has to.
     pub fn solve(&self, root: G::Variable) -> Result<Solution, Error> {
-        self.run(Query { root, scope: Scope::Root, proof: false }, &mut |_| {})
+        self.run(Query { root, scope: Scope::Root, evidence: Evidence::None }, &mut |_| {})
     }
 
     /// Finds the value of every variable in [`Scope::All`], and passes each to `sink` in no fixed order.
@@ -64,7 +64,7 @@ impl<'a, G: BooleanGraph> Solver<'a, G> {
         root: G::Variable,
         mut sink: impl FnMut(Fact<G::Variable>),
     ) -> Result<Solution, Error> {
-        self.run(Query { root, scope: Scope::All, proof: false }, &mut sink)
+        self.run(Query { root, scope: Scope::All, evidence: Evidence::Values }, &mut sink)
     }
 
     /// Solves the variables in `scope` and passes their proof to `sink`: one [`Fact`] for each of
@@ -75,7 +75,7 @@ impl<'a, G: BooleanGraph> Solver<'a, G> {
         scope: Scope,
         mut sink: impl FnMut(Fact<G::Variable>),
     ) -> Result<Solution, Error> {
-        self.run(Query { root, scope, proof: true }, &mut sink)
+        self.run(Query { root, scope, evidence: Evidence::Proof }, &mut sink)
     }
 
     pub(crate) fn run(

@@ -46,7 +46,7 @@ impl Operator {
 }
 
 /// Which fixpoint an equation stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Sign {
     /// The least fixpoint: a cycle is false.
     Mu,

@@ -34,6 +34,8 @@ pub mod format;
 mod graph;
 mod memory;
 mod mix;
+#[cfg(feature = "cli")]
+mod netsim;
 mod partition;
 #[cfg(feature = "cli")]
 mod report;

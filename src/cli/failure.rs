@@ -9,6 +9,8 @@ use crate::{Alternation, Error, Limit};
 pub(super) enum Failure {
     /// The answer is unknown.
     Limit(Limit),
+    /// This node is gone, for a reason that the leader may be able to find.
+    Lost(u32),
     Error(String),
 }
 
@@ -22,6 +24,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Failure {
         match error {
             Error::Limit(limit) => Failure::Limit(limit),
+            Error::Lost(node) => Failure::Lost(node),
             other => Failure::new(other),
         }
     }

@@ -2,13 +2,17 @@
 
 mod allocator;
 mod answer;
+mod bench;
 mod convert;
 mod failure;
 mod generate;
 mod info;
+mod memory;
+mod nodes;
 mod options;
 mod output;
 mod session;
+mod simulated;
 mod solve;
 mod verify;
 mod watchdog;
@@ -19,13 +23,14 @@ use clap::{Parser, Subcommand};
 
 use answer::Status;
 use failure::Failure;
-use options::Common;
+use options::{Common, Solving};
 use session::Session;
 
 /// Solves Boolean equation systems and parity games on the fly, on many nodes
 #[derive(Parser)]
 #[command(
     name = "dsolve",
+    args_override_self = true,
     version,
     max_term_width = 100,
     after_help = "\
@@ -49,6 +54,7 @@ enum Command {
     Convert(convert::Arguments),
     Info(info::Arguments),
     Generate(generate::Arguments),
+    Bench(bench::Arguments),
 }
 
 impl Command {
@@ -57,11 +63,20 @@ impl Command {
         matches!(self, Command::Solve(_) | Command::Verify(_))
     }
 
+    /// How the solver runs, if it does.
+    fn solving(&self) -> Option<&Solving> {
+        match self {
+            Command::Solve(arguments) => Some(&arguments.solving),
+            _ => None,
+        }
+    }
+
     fn run(&self, session: &Session) -> Result<Status, Failure> {
         match self {
             Command::Solve(arguments) => solve::run(arguments, session),
             Command::Verify(arguments) => verify::run(arguments, session),
             Command::Convert(arguments) => convert::run(arguments, session),
+            Command::Bench(arguments) => bench::run(arguments, session),
             Command::Info(arguments) => info::run(arguments, session),
             Command::Generate(arguments) => generate::run(arguments, session),
         }
@@ -72,7 +87,8 @@ impl Command {
 pub fn main() -> ! {
     let Cli { command, common } = Cli::parse();
     allocator::allow_huge_pages();
-    let session = Session::begin(common, command.answers());
+    let session =
+        Session::begin(common, command.solving().cloned().unwrap_or_default(), command.answers());
     let work = std::panic::AssertUnwindSafe(|| {
         watchdog::start(session).and_then(|()| command.run(session))
     });

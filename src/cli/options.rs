@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 
+use super::simulated::Simulated;
 use crate::{MAX_NODES, Options, Order, Partition};
 
 #[derive(Args, Clone, Debug)]
@@ -27,6 +28,9 @@ pub(super) struct Common {
     /// Print no progress, notes or explanation
     #[arg(long, short, global = true)]
     pub quiet: bool,
+    /// A run of `bench`, which wants only the verdict and the statistics.
+    #[arg(long, global = true, hide = true)]
+    pub measure: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -34,10 +38,16 @@ pub(super) enum Transport {
     /// Threads of this process
     #[default]
     Channel,
+    /// One process for each node, on loopback sockets
+    Tcp,
+    /// A simulated cluster, in virtual time
+    Sim,
+    /// One MPI rank for each node, under mpirun or srun
+    Mpi,
 }
 
 /// How the solver runs. None of this changes a verdict.
-#[derive(Args, Clone, Debug)]
+#[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Options of the solver")]
 pub(super) struct Solving {
     /// What connects the nodes
@@ -52,6 +62,8 @@ pub(super) struct Solving {
     /// Store every dependency, even those that cannot change the verdict
     #[arg(long)]
     pub keep_dependencies: bool,
+    #[command(flatten)]
+    pub simulated: Simulated,
 }
 
 impl Common {

@@ -105,6 +105,8 @@ pub(super) struct Output {
 }
 
 enum Sink {
+    /// Only the leader writes.
+    Nowhere,
     Stdout,
     /// A pipe or a device, which cannot be replaced.
     Special(File),
@@ -116,6 +118,9 @@ enum Sink {
 
 impl Output {
     pub fn create(path: &Path, inputs: &[&Path], session: &Session) -> Result<Output, Failure> {
+        if !session.nodes.is_leader() {
+            return Ok(Output { name: String::new(), sink: Sink::Nowhere });
+        }
         if path == Path::new("-") {
             return Ok(Output { name: "stdout".to_owned(), sink: Sink::Stdout });
         }
@@ -137,6 +142,7 @@ impl Output {
             content(&mut out).and_then(|()| out.flush())
         };
         let written = match self.sink {
+            Sink::Nowhere => Ok(()),
             Sink::Stdout => {
                 session.progress.finish_and_clear();
                 fill(&mut io::stdout().lock()).or_else(|cause| {

@@ -3,6 +3,7 @@
 //! Invariant: stdout gets one outcome. Whichever thread takes `ending` first decides it, and once an
 //! answer has begun no limit can take it back.
 
+use std::hash::Hash;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -14,17 +15,18 @@ use serde_json::Value;
 
 use super::answer::{Answer, Status};
 use super::failure::Failure;
-use super::options::{Common, Solving, name_of};
-use super::watchdog::Memory;
+use super::memory::Memory;
+use super::nodes::Nodes;
+use super::options::{Common, Solving, Transport};
 use crate::report::{self, Statistics};
 use crate::solver::Query;
-use crate::{BooleanGraph, Fact, Limit, Monitor, Options, Solution, Solver};
+use crate::{BooleanGraph, Error, Fact, Limit, Monitor, Solution};
 
 static SESSION: OnceLock<Session> = OnceLock::new();
 
 pub(super) struct Session {
     pub common: Common,
-    pub defaults: Options,
+    pub nodes: Nodes,
     pub started: Instant,
     pub monitor: Monitor,
     pub memory: Memory,
@@ -45,10 +47,10 @@ struct Log {
 
 impl Session {
     /// `answers` says whether the command's output begins with a verdict.
-    pub fn begin(common: Common, answers: bool) -> &'static Session {
+    pub fn begin(common: Common, solving: Solving, answers: bool) -> &'static Session {
         SESSION.get_or_init(|| Session {
             started: Instant::now(),
-            defaults: common.solver_options(),
+            nodes: Nodes::new(solving),
             monitor: Monitor::default(),
             memory: Memory::new(common.memory_limit),
             progress: ProgressBar::with_draw_target(None, ProgressDrawTarget::hidden()),
@@ -82,28 +84,33 @@ impl Session {
 
     /// Tells the user something that changes no result.
     pub fn note(&self, message: impl std::fmt::Display) {
-        if !self.common.quiet {
+        if self.shows_progress() {
             self.progress.suspend(|| _ = writeln!(io::stderr(), "note: {message}"));
         }
     }
 
+    /// Says more about the current stage, on the progress line.
+    pub fn detail(&self, detail: &str) {
+        self.progress.set_prefix(format!("{detail} "));
+    }
+
+    pub fn shows_progress(&self) -> bool {
+        !self.common.quiet && self.nodes.is_leader()
+    }
+
+    pub fn memory_left(&self) -> u64 {
+        self.memory.limit().saturating_sub(self.memory.used(&self.nodes.watched_processes()))
+    }
+
     /// Runs the solver as the options say.
-    pub fn solve<G: BooleanGraph>(
+    pub fn solve<G: BooleanGraph + Hash>(
         &self,
-        solving: &Solving,
         graph: &G,
         query: Query<G::Variable>,
         sink: &mut dyn FnMut(Fact<G::Variable>),
     ) -> Result<Solution, Failure> {
-        self.stage("solving");
-        self.record("transport", name_of(&solving.transport));
-        let options = Options {
-            memory_limit: Some(self.memory.left()),
-            ..solving.apply(self.defaults.clone())
-        };
-        let solution =
-            Solver::with_options(graph, options).monitor(&self.monitor).run(query, sink)?;
-        self.record("os_threads", solution.workers);
+        let solution = self.nodes.solve(self, graph, query, sink)?;
+        self.record("peak_memory_bytes", self.memory.peak());
         Ok(solution)
     }
 
@@ -117,6 +124,10 @@ impl Session {
 
     /// Prints the command's result.
     pub fn answer(&self, answer: &Answer<'_>) -> Result<Status, Failure> {
+        self.nodes.close()?;
+        if !self.nodes.is_leader() {
+            return Ok(Status::Done);
+        }
         self.ending.lock().set(true);
         self.progress.finish_and_clear();
         self.print(answer).map(|()| answer.status())
@@ -137,11 +148,11 @@ impl Session {
         }
     }
 
-    /// Ends the process with `unknown`, unless it is too late for that.
-    pub fn cut_short(&self, limit: Limit) {
+    /// Ends the process, unless its answer has begun.
+    pub fn cut_short(&self, failure: Failure) {
         let has_answered = self.ending.lock();
-        if !has_answered.get() || limit == Limit::Cancelled {
-            self.end(Err(Failure::Limit(limit)));
+        if !has_answered.get() {
+            self.end(Err(failure));
         }
     }
 
@@ -154,12 +165,27 @@ impl Session {
             .iter()
             .flat_map(|paths| paths.iter())
             .for_each(|path| _ = std::fs::remove_file(path));
+        if let (Err(failure), false) = (&result, self.nodes.is_leader()) {
+            self.nodes.report(self, failure);
+        }
+        let result = result.map_err(|failure| self.find_cause(failure));
+        self.nodes.end_workers();
         let (status, message) = match result {
+            Err(Failure::Lost(node)) => {
+                (Status::Error, Some(format!("error: {}", Error::Lost(node))))
+            }
             Ok(status) => (status, None),
             Err(Failure::Error(message)) => (Status::Error, Some(format!("error: {message}"))),
             Err(Failure::Limit(limit)) => {
                 let reason = self.explain(limit);
-                if self.answers && !has_answered.replace(true) {
+                // When a rank dies, MPI interrupts the others, and that is an error.
+                let may_be_an_error =
+                    limit == Limit::Cancelled && self.nodes.solving.transport == Transport::Mpi;
+                if self.answers
+                    && self.nodes.is_leader()
+                    && !may_be_an_error
+                    && !has_answered.replace(true)
+                {
                     _ = self.print(
                         &Answer::default()
                             .line("unknown")
@@ -173,13 +199,28 @@ impl Session {
                 )
             }
         };
-        if status == Status::Interrupted || (self.common.stats && status != Status::Error) {
+        let wants_statistics =
+            status == Status::Interrupted || (self.common.stats && status != Status::Error);
+        if wants_statistics && self.nodes.is_leader() {
             _ = write!(io::stderr(), "{}", self.statistics());
         }
         if let Some(message) = message {
             _ = writeln!(io::stderr(), "{message}");
         }
         std::process::exit(status as i32)
+    }
+
+    /// A worker's sockets close a moment before its exit status can be had.
+    fn find_cause(&self, failure: Failure) -> Failure {
+        if matches!(failure, Failure::Lost(_)) && self.nodes.solving.transport == Transport::Tcp {
+            for _ in 0..100 {
+                if let Some(death) = self.nodes.dead_worker() {
+                    return death;
+                }
+                std::thread::sleep(Duration::from_millis(10));
+            }
+        }
+        failure
     }
 
     fn explain(&self, limit: Limit) -> String {

@@ -1,5 +1,6 @@
 //! `dsolve solve`.
 
+use std::hash::Hash;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -13,9 +14,9 @@ use super::output::{Extension, Output};
 use super::session::Session;
 use crate::encode::{Explicit, RandomSystem, Scattered};
 use crate::format::equations::{Listing, Target};
-use crate::format::{Input, read_system, render};
+use crate::format::{read_system, render};
 use crate::memory::PagedVec;
-use crate::solver::Query;
+use crate::solver::{Evidence, Query};
 use crate::system::{Equations, Names};
 use crate::{BooleanGraph, Dialect, Fact, Scope, System};
 
@@ -43,7 +44,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "FILE")]
     diagnostic: Option<PathBuf>,
     #[command(flatten)]
-    solving: Solving,
+    pub solving: Solving,
 }
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Failure> {
@@ -63,7 +64,7 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
         (Some(system), _) => job.solve_random(system),
         (None, Some(path)) => {
             session.stage("reading");
-            job.solve_stored(&read_system(&Input::open(path)?)?)
+            job.solve_stored(&read_system(&session.nodes.open(path)?)?)
         }
         (None, None) => unreachable!("one of the two is required"),
     }
@@ -93,6 +94,10 @@ struct Findings {
 }
 
 impl Job<'_> {
+    fn lists(&self) -> bool {
+        self.arguments.all && !self.session.common.measure
+    }
+
     fn solve_stored(self, system: &System) -> Result<Status, Failure> {
         let missing = || {
             let usual =
@@ -129,22 +134,27 @@ impl Job<'_> {
     }
 
     /// `number` gives the number that a variable of `graph` has in the system.
-    fn find<G: BooleanGraph>(
+    fn find<G: BooleanGraph + Hash>(
         &self,
         graph: &G,
         root: G::Variable,
         number: impl Fn(G::Variable) -> u32,
     ) -> Result<Findings, Failure> {
         let scope = if self.arguments.all { Scope::All } else { Scope::Root };
-        let query = Query { root, scope, proof: self.arguments.diagnostic.is_some() };
+        let evidence = match self.arguments.diagnostic {
+            Some(_) => Evidence::Proof,
+            None if self.lists() => Evidence::Values,
+            None => Evidence::None,
+        };
+        let query = Query { root, scope, evidence };
         let (mut values, mut proof) = (PagedVec::new(), Vec::new());
-        let solution = self.session.solve(&self.arguments.solving, graph, query, &mut |fact| {
+        let solution = self.session.solve(graph, query, &mut |fact| {
             let variable = number(fact.variable);
             if scope == Scope::All {
                 values.grow_to(variable as usize + 1);
                 values[variable as usize] = 1 + u8::from(fact.value);
             }
-            if query.proof {
+            if query.wants_proof() {
                 proof.push(Fact {
                     variable,
                     value: fact.value,
@@ -162,7 +172,7 @@ impl Job<'_> {
         names: &Names,
         rank: &(dyn Fn(u32) -> u32 + Sync),
     ) -> Result<Status, Failure> {
-        let Findings { root, value, values, mut proof } = findings;
+        let (Findings { root, value, values, mut proof }, lists) = (findings, self.lists());
         let mut answer = Answer::verdict(value).field("variable", names.label(root));
         if let Some((target, output)) = self.diagnostic {
             output.write(self.session, |out| {
@@ -172,7 +182,7 @@ impl Job<'_> {
             answer = answer.field("diagnostic_variables", proof.len());
         }
         let list = |out: &mut dyn Write| list_values(&values, names, self.session.common.json, out);
-        answer.listing = self.arguments.all.then_some(("values", &list));
+        answer.listing = lists.then_some(("values", &list));
         self.session.answer(&answer)
     }
 }

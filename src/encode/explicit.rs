@@ -1,5 +1,7 @@
 //! A stored [`System`] as a [`BooleanGraph`].
 
+use std::hash::{Hash, Hasher};
+
 use crate::graph::{BooleanGraph, MAX_STRATA, Operator, Sign};
 use crate::successors::Successors;
 use crate::system::{Alternation, Blocks, Equations, System};
@@ -52,6 +54,12 @@ fn group_ranks(ranks: &[u32]) -> Vec<u8> {
         stratum
     };
     (0..sizes.len()).map(stratum_of).collect()
+}
+
+impl Hash for Explicit<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.system.hash(hasher);
+    }
 }
 
 impl BooleanGraph for Explicit<'_> {

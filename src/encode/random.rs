@@ -20,7 +20,7 @@ const CERTAIN: u32 = 10_000;
 ///
 /// With any alternation, even variables are `and` and odd ones `or`; with none, all are `and`. The
 /// first successor of each lies on one long cycle, so that without constants nearly all are reached.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct RandomSystem {
     variables: u32,
     length: u32,
@@ -115,7 +115,7 @@ impl Equations for RandomSystem {
 }
 
 /// A [`RandomSystem`] whose variables are scattered over 64 bits, as those of a real front end are.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub struct Scattered<'a>(pub &'a RandomSystem);
 
 impl Scattered<'_> {

@@ -30,13 +30,18 @@ impl Input {
         let path = path.as_ref();
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
+        // These mean another file in every process, and on some systems cannot be read twice.
+        let names_descriptor =
+            ["/dev/stdin", "/dev/fd", "/proc/self"].iter().any(|prefix| path.starts_with(prefix));
         let mut bytes = Vec::new();
         let origin = if is_stdin {
             io::stdin().read_to_end(&mut bytes).map(|_| Origin::Bytes(bytes))
         } else {
-            File::open(path).and_then(|mut file| match file.metadata()?.is_file() {
-                true => Ok(Origin::File(path.to_owned())),
-                false => file.read_to_end(&mut bytes).map(|_| Origin::Bytes(bytes)),
+            File::open(path).and_then(|mut file| {
+                match file.metadata()?.is_file() && !names_descriptor {
+                    true => Ok(Origin::File(path.to_owned())),
+                    false => file.read_to_end(&mut bytes).map(|_| Origin::Bytes(bytes)),
+                }
             })
         };
         match origin {
@@ -53,6 +58,11 @@ impl Input {
     /// What messages call this input.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// All of an input that another process could not read again.
+    pub(crate) fn piped_bytes(&self) -> Option<&[u8]> {
+        if let Origin::Bytes(bytes) = &self.origin { Some(bytes) } else { None }
     }
 
     /// The text from its start, decompressed and without a byte-order mark.

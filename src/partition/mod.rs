@@ -28,7 +28,7 @@ pub enum Partition {
 }
 
 /// A [`Partition`] applied to one graph and node count.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub(crate) enum Owners {
     One,
     Hashed { nodes: u32 },

@@ -45,6 +45,7 @@ fn counters_to_json(counters: &Counters) -> Value {
         "evidence": traffic(counters.evidence),
         "remainder": traffic(counters.remainder),
         "crossing_messages": counters.crossing,
+        "crossing_bytes": counters.crossing_bytes,
         "termination_messages": counters.termination,
         "busy_seconds": counters.busy.as_secs_f64(),
         "idle_seconds": counters.idle.as_secs_f64(),
@@ -95,12 +96,17 @@ impl fmt::Display for Statistics {
             write!(formatter, "{table}")?;
         }
         for (name, value) in &self.notes {
-            writeln!(
-                formatter,
-                "{}: {}",
-                name.replace('_', " "),
-                value.as_str().map_or_else(|| value.to_string(), str::to_owned)
-            )?;
+            let quantity = match name.rsplit_once('_') {
+                Some((name, "bytes")) => value.as_u64().map(|value| (name, bytes(value))),
+                Some((name, "seconds")) => {
+                    value.as_f64().map(|value| (name, seconds(Duration::from_secs_f64(value))))
+                }
+                _ => None,
+            };
+            let (name, value) = quantity.unwrap_or_else(|| {
+                (name, value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+            });
+            writeln!(formatter, "{}: {value}", name.replace('_', " "))?;
         }
         let stages: Vec<String> =
             self.stages.iter().map(|(stage, time)| format!("{stage} {}", seconds(*time))).collect();

@@ -1,6 +1,9 @@
 //! Counters and measurements, as tables and JSON.
 
 mod counters;
+pub(crate) mod html;
+mod plot;
+pub(crate) mod scaling;
 mod table;
 mod units;
 

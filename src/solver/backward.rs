@@ -9,6 +9,7 @@ use bytemuck::Zeroable;
 use super::dependencies::Answer;
 use super::message::{Kind, Record, pack, unpack};
 use super::node::Node;
+use super::work::Operation;
 use crate::graph::BooleanGraph;
 use crate::memory::BURST;
 
@@ -26,7 +27,7 @@ impl<G: BooleanGraph> Node<G> {
                 self.stakes.note_settled(index, cell, self.config.root_sign);
                 self.dependencies.answer(cell.dependants, index, cell.is_true());
             }
-            if self.config.query.proof {
+            if self.config.query.wants_proof() {
                 self.find_witnesses(burst);
             }
         }
@@ -70,16 +71,19 @@ impl<G: BooleanGraph> Node<G> {
             .dependencies
             .next_answers(config.batch_records.min(BURST), &mut self.scratch.answers);
         // Naming the successor costs a cache miss, and only a proof needs it.
-        if config.query.proof {
+        if config.query.wants_proof() {
             table.prefetch(answers.iter().map(|answer| unpack(answer.settled).0));
         }
         let record = |&Answer { to, dependant, settled }: &Answer| {
             let (settled, value) = unpack(settled);
-            let variable =
-                if config.query.proof { table.variable(settled) } else { Zeroable::zeroed() };
+            let variable = if config.query.wants_proof() {
+                table.variable(settled)
+            } else {
+                Zeroable::zeroed()
+            };
             (to, Record { variable, word: pack(dependant, value) })
         };
         self.outbox.push_all(Kind::Evl, answers.iter().map(record));
-        self.effort += answers.len() as u64;
+        self.work_done.add(Operation::Evl, answers.len());
     }
 }

@@ -48,7 +48,7 @@ impl<G: BooleanGraph> Node<G> {
             debug_assert_eq!(self.table.cell(index).value(), Some(value));
             // An `Evl` may have come first. Its witness is replaced, because a mix of the
             // coordinator's witnesses and others could be circular.
-            if self.config.query.proof && self.table.cell(index).rests_on_one() {
+            if self.config.query.wants_proof() && self.table.cell(index).rests_on_one() {
                 self.set_witness(index, witness);
             }
         }

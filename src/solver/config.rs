@@ -1,5 +1,6 @@
 //! What the user chooses, and what all nodes of a run derive from it.
 
+use std::hash::{Hash, Hasher};
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
@@ -19,7 +20,7 @@ const QUEUED_BATCHES: usize = 8;
 const DENSE_SEARCH_LIMIT: u32 = 1 << 29;
 
 /// The order in which variables are explored.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Order {
     /// Oldest variable first, each node at its own pace
@@ -32,7 +33,7 @@ pub enum Order {
 }
 
 /// Which variables a run must settle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
     /// The root; the run stops as soon as it is known.
     Root,
@@ -78,17 +79,31 @@ impl Default for Options {
     }
 }
 
+/// The facts that a run sends to the coordinator, after the verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Evidence {
+    None,
+    /// Only with [`Scope::All`].
+    Values,
+    Proof,
+}
+
 /// What a run is asked.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub(crate) struct Query<V> {
     pub root: V,
     pub scope: Scope,
-    pub proof: bool,
+    pub evidence: Evidence,
 }
 
 impl<V> Query<V> {
+    #[inline(always)]
+    pub fn wants_proof(&self) -> bool {
+        self.evidence == Evidence::Proof
+    }
+
     pub fn wants_only_the_verdict(&self) -> bool {
-        self.scope == Scope::Root && !self.proof
+        self.scope == Scope::Root && !self.wants_proof()
     }
 }
 
@@ -148,5 +163,13 @@ impl<V: Copy> Config<V> {
     /// Whether pausing the search now and then could end the run sooner.
     pub fn explores_in_rounds(&self) -> bool {
         self.query.scope == Scope::Root && (self.relays || self.root_stratum > 0)
+    }
+}
+
+/// Covers what processes must agree on. Each may choose its own kind of table.
+impl<V: Hash> Hash for Config<V> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.query, self.nodes, self.owners, self.order, self.relays, self.batch_records)
+            .hash(hasher);
     }
 }

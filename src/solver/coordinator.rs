@@ -3,7 +3,7 @@
 //! Invariant: a stratum is closed only when neither it nor an inner one has a waiting variable and
 //! no inner one has an open variable. Its open variables then depend only on each other.
 
-use super::config::{Config, Order, Scope};
+use super::config::{Config, Evidence, Order, Scope};
 use super::error::Error;
 use super::message::{Backlog, Command, Grant, Kind, Message, Record, Report, pack};
 use super::outbox::Outbox;
@@ -126,6 +126,9 @@ impl<V: Variable> Coordinator<V> {
             return Next::Run(Command::Justify);
         }
         if open | waiting == 0 {
+            if config.query.evidence == Evidence::None {
+                return Next::Answer(self.verdict.expect("the root is settled"));
+            }
             self.phase = Phase::Reporting;
             return Next::Run(Command::List);
         }
@@ -150,7 +153,7 @@ impl<V: Variable> Coordinator<V> {
             return Next::Answer(sign.default_value());
         }
         // A proof needs the propagation anyway: that is how a closed variable learns its witness.
-        let last = !config.query.proof && (open | waiting) >> stratum == 1;
+        let last = !config.query.wants_proof() && (open | waiting) >> stratum == 1;
         Next::Run(Command::Close { stratum, sign, last })
     }
 

@@ -2,8 +2,12 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
+use super::work::Work;
+
 /// Messages of one kind that a node sent, to others or to itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Traffic {
     /// Single messages.
@@ -13,7 +17,7 @@ pub struct Traffic {
 }
 
 /// The work of one node, or the sum over several.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Counters {
     /// Variables whose successors were explored.
@@ -32,6 +36,8 @@ pub struct Counters {
     pub remainder: Traffic,
     /// How many messages of the four kinds above went to another node.
     pub crossing: u64,
+    /// The bytes of those messages.
+    pub crossing_bytes: u64,
     /// Probes and reports of termination detection, and the verdict and stop signals.
     pub termination: u64,
     /// Time spent working.
@@ -40,6 +46,7 @@ pub struct Counters {
     pub idle: Duration,
     /// Bytes in the node's tables and buffers.
     pub memory: u64,
+    pub(crate) work: Work,
 }
 
 impl std::iter::Sum for Counters {
@@ -57,6 +64,10 @@ impl std::iter::Sum for Counters {
             evidence: both(total.evidence, node.evidence),
             remainder: both(total.remainder, node.remainder),
             crossing: total.crossing + node.crossing,
+            crossing_bytes: total.crossing_bytes + node.crossing_bytes,
+            work: Work(std::array::from_fn(|operation| {
+                total.work.0[operation] + node.work.0[operation]
+            })),
             termination: total.termination + node.termination,
             busy: total.busy + node.busy,
             idle: total.idle + node.idle,

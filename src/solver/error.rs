@@ -20,6 +20,12 @@ pub enum Error {
     /// A node panicked with this message, and all others were stopped.
     #[error("a node panicked: {0}")]
     Panic(String),
+    /// This node stopped answering.
+    #[error("node {0} was lost")]
+    Lost(u32),
+    /// The nodes could not be connected, or one of them failed.
+    #[error("{0}")]
+    Transport(String),
     /// The number of nodes is out of range.
     #[error("{0} nodes were asked for; the number must be from 1 to {MAX_NODES}")]
     NodeCount(usize),

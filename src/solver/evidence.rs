@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::message::{COORDINATOR, Kind, Record, pack, unpack};
 use super::node::{MISROUTED, Node};
+use super::work::Operation;
 use crate::graph::{BooleanGraph, Fact};
 use crate::memory::{BURST, prefetch_all};
 
@@ -39,12 +40,17 @@ impl<G: BooleanGraph> Node<G> {
                 Some(witness) => self.fan_out.successors.push(witness),
                 None => _ = self.graph.successors(fact.variable, &mut self.fan_out.successors),
             }
-            self.effort += 1;
+            self.work_done.add(Operation::Other, 1);
             if !self.fan_out.end_variable(0) {
                 break;
             }
         }
-        self.effort += self.fan_out.begin(Kind::Justify, self.config.owners, &mut self.outbox);
+        self.fan_out.begin(
+            Kind::Justify,
+            self.config.owners,
+            &mut self.outbox,
+            &mut self.work_done,
+        );
     }
 
     pub(super) fn list(&mut self, indices: Range<usize>) {
@@ -55,7 +61,7 @@ impl<G: BooleanGraph> Node<G> {
     fn send_fact(&mut self, index: u32) -> Option<Fact<G::Variable>> {
         let cell = *self.table.cell(index);
         let (value, variable) = (cell.value()?, self.table.variable(index));
-        let witness = (self.config.query.proof && cell.rests_on_one()).then(|| {
+        let witness = (self.config.query.wants_proof() && cell.rests_on_one()).then(|| {
             assert!(cell.is_witnessed(), "{variable:?} was settled without a witness");
             self.witnesses[index as usize]
         });

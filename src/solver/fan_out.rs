@@ -7,6 +7,7 @@ use std::hash::{Hash, Hasher};
 
 use super::message::{Kind, Record};
 use super::outbox::Outbox;
+use super::work::Work;
 use crate::graph::Variable;
 use crate::partition::Owners;
 use crate::successors::Successors;
@@ -65,14 +66,14 @@ impl<V: Variable> FanOut<V> {
         end < self.batch_records
     }
 
-    /// Sends the group's first batch of messages, and says how many they were.
+    /// Sends the group's first batch of messages.
     #[inline(always)]
-    pub fn begin(&mut self, kind: Kind, owners: Owners, outbox: &mut Outbox<V>) -> u64 {
+    pub fn begin(&mut self, kind: Kind, owners: Owners, outbox: &mut Outbox<V>, work: &mut Work) {
         self.kind = kind;
-        self.resume(owners, outbox)
+        self.resume(owners, outbox, work);
     }
 
-    pub fn resume(&mut self, owners: Owners, outbox: &mut Outbox<V>) -> u64 {
+    pub fn resume(&mut self, owners: Owners, outbox: &mut Outbox<V>, work: &mut Work) {
         let waiting = &self.successors.all()[self.sent..];
         let slice = &waiting[..waiting.len().min(self.batch_records)];
         if self.sent == self.batch_records {
@@ -98,7 +99,7 @@ impl<V: Variable> FanOut<V> {
             self.sent = 0;
             self.successors.reset();
         }
-        count as u64
+        work.add(self.kind.operation(), count);
     }
 }
 

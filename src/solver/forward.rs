@@ -17,6 +17,7 @@ use super::config::Order;
 use super::error::Limit;
 use super::message::{ESSENTIAL, Kind, Record, pack};
 use super::node::Node;
+use super::work::Operation;
 use crate::graph::BooleanGraph;
 use crate::partition::NodeId;
 
@@ -126,9 +127,9 @@ impl<G: BooleanGraph> Node<G> {
             self.stakes.note_settled(index, *cell, config.root_sign);
             self.dependencies.answer(cell.dependants, index, cell.is_true());
         }
-        self.expanded_variables += expanded as u64;
+        self.work_done.add(Operation::Variable, expanded);
         self.expanded_edges += fan_out.successors.all().len() as u64;
-        self.effort += expanded as u64 + fan_out.begin(Kind::Exp, config.owners, &mut self.outbox);
+        fan_out.begin(Kind::Exp, config.owners, &mut self.outbox, &mut self.work_done);
         if config.order == Order::DepthFirst {
             self.outbox.flush_own();
         }

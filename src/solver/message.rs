@@ -1,5 +1,8 @@
 //! The protocol between nodes. Messages may overtake each other, but none may be lost.
 
+use serde::{Deserialize, Serialize};
+
+use super::work::Operation;
 use crate::graph::Sign;
 use crate::partition::NodeId;
 
@@ -11,6 +14,11 @@ pub(crate) const COORDINATOR: NodeId = 0;
 pub(crate) struct Record<V> {
     pub variable: V,
     pub word: u32,
+}
+
+impl<V> Record<V> {
+    /// Its length on a wire.
+    pub const BYTES: usize = size_of::<V>() + size_of::<u32>();
 }
 
 /// The `word` of an `Exp` that wants no answer, because its variable is essential.
@@ -44,6 +52,20 @@ pub(crate) enum Kind {
     Assign,
 }
 
+impl Kind {
+    pub const ALL: [Kind; 6] =
+        [Kind::Exp, Kind::Evl, Kind::Justify, Kind::Fact, Kind::Open, Kind::Assign];
+
+    #[inline(always)]
+    pub(super) fn operation(self) -> Operation {
+        match self {
+            Kind::Exp => Operation::Exp,
+            Kind::Evl => Operation::Evl,
+            _ => Operation::Other,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Batch<V: Copy> {
     pub kind: Kind,
@@ -52,7 +74,7 @@ pub(crate) struct Batch<V: Copy> {
 }
 
 /// How many more variables a node may expand before it counts as idle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Grant {
     Unlimited,
     /// `quota` in stratum `focus`, more inside it, and a trickle outside it.
@@ -66,7 +88,7 @@ pub(crate) enum Grant {
 }
 
 /// What a probe tells a node to do before it reports.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Command {
     Continue,
     Explore(Grant),
@@ -87,7 +109,7 @@ pub(crate) enum Command {
 }
 
 /// What is left to do, on one node or on all. The masks have one bit for each stratum.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Backlog {
     pub waiting: u64,
     pub open_mu: u64,
@@ -109,23 +131,22 @@ impl Backlog {
 }
 
 /// Counted messages that have left for other nodes, and that have arrived from them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub sent: u64,
     pub received: u64,
 }
 
 /// An idle node's answer to a probe.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Report {
     pub tally: Tally,
     pub backlog: Backlog,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub(crate) enum Message<V: Copy> {
-    /// Counted for termination.
-    Batch(Batch<V>),
     /// To the coordinator: the root has this value. Counted for termination.
     Verdict(bool),
     Probe(Command),
@@ -134,6 +155,20 @@ pub(crate) enum Message<V: Copy> {
     Halt,
     /// The run is over.
     Stop,
+    /// Counted for termination. It has an encoding of its own, and comes last so that the others keep their numbers.
+    #[serde(skip)]
+    Batch(Batch<V>),
+}
+
+impl<V: Copy> Message<V> {
+    /// The length of its records on a wire.
+    pub fn payload_bytes(&self) -> u64 {
+        if let Message::Batch(batch) = self {
+            (batch.records.len() * Record::<V>::BYTES) as u64
+        } else {
+            0
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

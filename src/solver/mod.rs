@@ -33,10 +33,12 @@ mod sieve;
 mod stakes;
 mod table;
 mod termination;
+mod work;
 
-pub(crate) use config::{Config, Query};
+pub(crate) use config::{Config, Evidence, Query};
 pub use config::{MAX_NODES, Options, Order, Scope};
 pub use counters::{Counters, Traffic};
 pub use error::{Error, Limit};
-pub(crate) use message::{Envelope, Message};
+pub(crate) use message::{Batch, COORDINATOR, Envelope, Kind, Message, Record};
 pub(crate) use node::Node;
+pub(crate) use work::{Operation, Work};

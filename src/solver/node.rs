@@ -25,6 +25,7 @@ use super::outbox::Outbox;
 use super::sieve::Sieve;
 use super::stakes::Stakes;
 use super::table::Table;
+use super::work::{Operation, Work};
 use crate::graph::{BooleanGraph, Fact};
 use crate::memory::PagedVec;
 use crate::partition::NodeId;
@@ -72,10 +73,8 @@ pub(crate) struct Node<G: BooleanGraph> {
     halted: bool,
     idle: bool,
     stopped: bool,
-    /// Records handled and made so far: the clock-free measure of a slice.
-    pub(super) effort: u64,
+    pub(super) work_done: Work,
     effort_at_flush: u64,
-    pub(super) expanded_variables: u64,
     pub(super) expanded_edges: u64,
 }
 
@@ -120,9 +119,8 @@ impl<G: BooleanGraph> Node<G> {
             halted: false,
             idle: false,
             stopped: false,
-            effort: 0,
+            work_done: Work::default(),
             effort_at_flush: 0,
-            expanded_variables: 0,
             expanded_edges: 0,
         };
         if config.owners.owner(config.query.root) == id {
@@ -147,7 +145,7 @@ impl<G: BooleanGraph> Node<G> {
     /// Works until it is idle, its outbox is full, or about `budget` records have been handled or made.
     #[inline]
     pub fn work(&mut self, budget: u64) -> Result<(), Error> {
-        let end = self.effort + budget;
+        let end = self.effort() + budget;
         while !self.idle && !self.stopped {
             if self.stakes.verdict.is_some() && !self.stakes.announced {
                 self.announce();
@@ -156,9 +154,9 @@ impl<G: BooleanGraph> Node<G> {
                 self.dispatch(message)?;
             } else if self.outbox.is_full() {
                 break;
-            } else if self.effort >= end {
+            } else if self.effort() >= end {
                 let lanes_full = u64::from(self.config.nodes) * self.config.batch_records as u64;
-                if self.effort - self.effort_at_flush >= FLUSH_PERIOD_BATCHES * lanes_full {
+                if self.effort() - self.effort_at_flush >= FLUSH_PERIOD_BATCHES * lanes_full {
                     self.outbox.flush_own();
                     self.flush_others();
                 }
@@ -177,7 +175,7 @@ impl<G: BooleanGraph> Node<G> {
         if self.dependencies.has_answers() {
             self.propagate();
         } else if self.fan_out.is_paused() {
-            self.effort += self.fan_out.resume(self.config.owners, &mut self.outbox);
+            self.fan_out.resume(self.config.owners, &mut self.outbox, &mut self.work_done);
         } else if self.sweep.is_some() {
             self.continue_sweep();
         } else if let Some(stratum) = self.frontier.next_stratum() {
@@ -190,7 +188,7 @@ impl<G: BooleanGraph> Node<G> {
                 &self.config,
                 &mut self.outbox,
             );
-            self.effort += returned as u64;
+            self.work_done.add(Operation::Other, returned);
             return Ok(returned > 0);
         } else {
             return Ok(false);
@@ -202,7 +200,7 @@ impl<G: BooleanGraph> Node<G> {
     #[inline(always)]
     fn run_dry(&mut self) {
         let more_to_do = self.outbox.flush_own();
-        if !more_to_do || self.effort - self.effort_at_flush >= FLUSH_PERIOD_DRY {
+        if !more_to_do || self.effort() - self.effort_at_flush >= FLUSH_PERIOD_DRY {
             self.flush_others();
         }
         if more_to_do {
@@ -218,7 +216,7 @@ impl<G: BooleanGraph> Node<G> {
     #[inline(always)]
     fn flush_others(&mut self) {
         self.outbox.flush_others();
-        self.effort_at_flush = self.effort;
+        self.effort_at_flush = self.effort();
     }
 
     #[cold]
@@ -257,6 +255,10 @@ impl<G: BooleanGraph> Node<G> {
             Kind::Exp => {
                 self.dependencies.check_room(self.table.len_after(records.len()), records.len())?;
                 self.handle_exp(from, &records);
+                self.work_done.add(
+                    Operation::Lookup,
+                    if self.config.dense.is_some() { 0 } else { records.len() },
+                );
             }
             Kind::Evl => self.handle_evl(&records),
             Kind::Justify => self.handle_justify(&records),
@@ -264,7 +266,8 @@ impl<G: BooleanGraph> Node<G> {
             Kind::Open => self.coordinator.as_mut().expect(MISROUTED).handle_open(from, &records),
             Kind::Assign => self.handle_assign(&records),
         }
-        self.effort += records.len() as u64;
+        self.work_done.add(kind.operation(), records.len());
+        self.work_done.add(Operation::Batch, 1);
         self.outbox.recycle(records);
         Ok(())
     }
@@ -318,7 +321,7 @@ impl<G: BooleanGraph> Node<G> {
         if slice.end < positions.end {
             self.sweep = Some(Sweep { action, positions: slice.end..positions.end });
         }
-        self.effort += slice.len() as u64;
+        self.work_done.add(Operation::Other, slice.len());
         match action {
             Action::Seed => self.seed(slice),
             Action::Close { stratum, value, last } => self.close(stratum, slice, value, last),
@@ -375,7 +378,14 @@ impl<G: BooleanGraph> Node<G> {
 
     #[inline(always)]
     pub fn effort(&self) -> u64 {
-        self.effort
+        self.work_done.effort()
+    }
+
+    #[inline(always)]
+    pub fn work_done(&self) -> Work {
+        let mut work = self.work_done;
+        work.add(Operation::Store, self.dependencies.len());
+        work
     }
 
     /// Everything but the times, which only a driver knows.
@@ -388,7 +398,8 @@ impl<G: BooleanGraph> Node<G> {
             + self.witnesses.bytes()
             + self.coordinator.as_ref().map_or(0, |coordinator| coordinator.bytes());
         Counters {
-            variables: self.expanded_variables,
+            work: self.work_done(),
+            variables: self.work_done.count(Operation::Variable),
             edges: self.expanded_edges,
             dependencies: self.dependencies.len() as u64,
             memory: memory as u64,

@@ -146,6 +146,7 @@ impl<V: Variable> Outbox<V> {
         traffic.batches += 1;
         if to != self.node {
             self.counters.crossing += records.len() as u64;
+            self.counters.crossing_bytes += (records.len() * Record::<V>::BYTES) as u64;
             self.sent += 1;
         }
         self.post(to, Message::Batch(Batch { kind, from: self.node, records }));

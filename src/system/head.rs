@@ -42,7 +42,7 @@ impl Head {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Hash)]
 pub(crate) struct Heads {
     pub(super) low_bytes: PagedVec<u8>,
     /// The other bits, as far as the last head that has any.

@@ -16,6 +16,8 @@ pub(crate) use census::Census;
 pub(crate) use head::{Head, Heads};
 pub(crate) use names::{Name, Names, Scopes};
 
+use std::hash::{Hash, Hasher};
+
 use crate::graph::{Operator, Sign};
 use crate::memory::{PagedVec, prefetch_all};
 use crate::successors::Successors;
@@ -120,6 +122,13 @@ impl System {
         let positions = || variables.iter().map(|&variable| variable as usize);
         prefetch_all(&self.heads.low_bytes, positions());
         prefetch_all(&self.targets, positions().map(|variable| self.bounds[variable] as usize));
+    }
+}
+
+/// Covers the equations, and not their names.
+impl Hash for System {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.bounds, &self.targets, &self.heads).hash(hasher);
     }
 }
 

@@ -8,7 +8,7 @@ use proptest::sample::select;
 use super::{Sample, samples};
 use crate::format::Input;
 use crate::format::equations::{Listing, Target};
-use crate::solver::Query;
+use crate::solver::{Evidence, Query};
 use crate::system::Blocks;
 use crate::verify::Diagnostic;
 use crate::{
@@ -45,13 +45,13 @@ pub(crate) fn cases(most_variables: usize, nodes: &'static [usize]) -> impl Stra
     let query = (
         prop_oneof![Just(0), any::<u32>()],
         select(&[Scope::Root, Scope::Root, Scope::All][..]),
-        any::<bool>(),
+        select(&[Evidence::None, Evidence::Values, Evidence::Proof, Evidence::Proof][..]),
     );
     let dialect = select(&[Dialect::Cadp, Dialect::Mcrl2, Dialect::Game][..]);
     (samples(most_variables), query, options, any::<bool>(), select(&[1, 1, 2, 9][..]), dialect)
         .prop_map(
-            |(sample, (root, scope, proof), options, is_dense, blocks_per_stratum, dialect)| {
-                let query = Query { root: root % sample.len(), scope, proof };
+            |(sample, (root, scope, evidence), options, is_dense, blocks_per_stratum, dialect)| {
+                let query = Query { root: root % sample.len(), scope, evidence };
                 Case { sample, query, options, is_dense, blocks_per_stratum, dialect }
             },
         )
@@ -80,7 +80,7 @@ impl BooleanGraph for Case {
 impl Case {
     /// Panics unless the value is right, the facts are right and complete, and a proof verifies.
     pub fn check(&self, value: bool, mut facts: Vec<Fact<u32>>) {
-        let Query { root, scope, proof } = self.query;
+        let Query { root, scope, evidence } = self.query;
         let expected = match scope == Scope::All && self.is_dense {
             true => {
                 (0..self.sample.len()).map(|variable| Some(self.sample.value(variable))).collect()
@@ -93,10 +93,10 @@ impl Case {
         facts.iter().for_each(|fact| {
             assert_eq!(Some(fact.value), expected[fact.variable as usize], "{fact:?}")
         });
-        if scope == Scope::All {
+        if scope == Scope::All && evidence != Evidence::None {
             assert_eq!(facts.len(), expected.iter().flatten().count(), "the number of facts");
         }
-        if proof {
+        if evidence == Evidence::Proof {
             let system = super::system(self.sample.text());
             let (blocks, mut text) = (Blocks::new(&system, None).unwrap(), Vec::new());
             let rank = |variable| blocks.rank(&system, variable);

@@ -4,7 +4,6 @@
 //! message costs no synchronisation: best while the frontier is narrow. *Apart*, the nodes are split
 //! into teams, one for each worker thread. The nodes cannot tell the difference.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
@@ -12,10 +11,10 @@ use crossbeam::channel::{Receiver, Sender, bounded};
 use crossbeam::sync::{Parker, Unparker};
 use parking_lot::Mutex;
 
-use super::Monitor;
 use super::team::{Formation, Seat, Team};
+use super::{Monitor, catch_panic};
 use crate::graph::{BooleanGraph, Fact, Variable};
-use crate::solver::{Config, Counters, Error, Message, Node, Options};
+use crate::solver::{Config, Error, Message, Node, Options};
 
 /// What all teams of a run share.
 pub(super) struct Network<'a, V: Variable> {
@@ -65,7 +64,7 @@ pub(crate) fn run<G: BooleanGraph>(
         started: Instant::now(),
         failure: Mutex::new(None),
     };
-    *monitor.nodes.lock() = vec![Counters::default(); options.nodes];
+    monitor.reset(config.nodes);
     let mut seats: Vec<_> =
         (0..config.nodes).map(|id| Seat::new(Node::new(id, graph, config))).collect();
 
@@ -121,15 +120,7 @@ impl<V: Variable> Network<'_, V> {
         let signals = Signals { bells, disbanded: AtomicBool::new(false) };
         let run_team = |(first, members, parker), sink: &mut dyn FnMut(Fact<V>)| {
             let mut team = Team::new(self, &signals, first, members, parker, formation);
-            let result =
-                catch_unwind(AssertUnwindSafe(|| team.run(sink))).unwrap_or_else(|panic| {
-                    let text = panic
-                        .downcast_ref::<String>()
-                        .map(String::as_str)
-                        .or(panic.downcast_ref::<&str>().copied());
-                    Err(Error::Panic(text.unwrap_or("no message").to_owned()))
-                });
-            if let Err(error) = result {
+            if let Err(error) = catch_panic(|| team.run(sink)) {
                 self.failure.lock().get_or_insert(error);
             }
             signals.disband();

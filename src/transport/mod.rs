@@ -1,10 +1,15 @@
 //! How messages travel between nodes, and the step that connects a node to any transport.
 
 pub(crate) mod channel;
+#[cfg(feature = "cli")]
+pub(crate) mod cluster;
 mod monitor;
 mod team;
 #[cfg(test)]
 mod tests;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 pub use monitor::Monitor;
 
@@ -15,6 +20,11 @@ use crate::solver::{Envelope, Error, Message, Node};
 const SLICE: u64 = 8192;
 /// Messages taken in by one step, so that a fast sender cannot keep the answers from leaving.
 const INTAKE: usize = 32;
+
+/// Quiet this long suggests that the work has run out, and a wave may end it.
+pub(crate) const QUIET: Duration = Duration::from_micros(10);
+/// Waking a parked thread takes about this long, so a shorter wait is spent looking.
+const SPIN: Duration = Duration::from_micros(100);
 
 /// One node's end of a network with bounded buffers. Neither method blocks.
 ///
@@ -51,4 +61,15 @@ pub(crate) fn step<G: BooleanGraph>(
         }
     }
     Ok(progress)
+}
+
+/// Turns a panic of the nodes into an error, so that the driver can stop the others.
+pub(crate) fn catch_panic<T>(nodes: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(nodes)).unwrap_or_else(|panic| {
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        Err(Error::Panic(text.unwrap_or("no message").to_owned()))
+    })
 }

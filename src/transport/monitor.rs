@@ -4,13 +4,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
-use crate::solver::Counters;
+use crate::partition::NodeId;
+use crate::solver::{Counters, Limit};
 
 /// Shows the counters of a run while it lasts and after it ends, however it ends, and can cancel it.
 #[derive(Debug, Default)]
 pub struct Monitor {
     pub(super) nodes: Mutex<Vec<Counters>>,
-    cancelled: AtomicBool,
+    is_cancelled: AtomicBool,
 }
 
 impl Monitor {
@@ -19,12 +20,22 @@ impl Monitor {
         self.nodes.lock().clone()
     }
 
-    /// Ends the run, and any later one with this monitor, with [`Limit::Cancelled`](crate::Limit::Cancelled).
+    /// Ends the run, and any later one with this monitor, with [`Limit::Cancelled`].
     pub fn cancel(&self) {
-        self.cancelled.store(true, Ordering::Relaxed);
+        self.is_cancelled.store(true, Ordering::Relaxed);
     }
 
-    pub(super) fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed)
+    pub(crate) fn check(&self) -> Result<(), Limit> {
+        if self.is_cancelled.load(Ordering::Relaxed) { Err(Limit::Cancelled) } else { Ok(()) }
+    }
+
+    pub(crate) fn reset(&self, nodes: u32) {
+        *self.nodes.lock() = vec![Counters::default(); nodes as usize];
+    }
+
+    pub(crate) fn publish(&self, node: NodeId, counters: Counters) {
+        if let Some(slot) = self.nodes.lock().get_mut(node as usize) {
+            *slot = counters;
+        }
     }
 }

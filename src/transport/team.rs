@@ -9,7 +9,7 @@ use crossbeam::channel::TrySendError;
 use crossbeam::sync::Parker;
 
 use super::channel::{Network, Signals};
-use super::{Transport, step};
+use super::{QUIET, SPIN, Transport, step};
 use crate::graph::{BooleanGraph, Fact, Variable};
 use crate::solver::{Counters, Envelope, Error, Limit, Message, Node};
 
@@ -19,10 +19,6 @@ const WINDOW_EFFORT: u64 = 16_384;
 /// A turn with fewer records than this is not worth a hand-over between cores.
 const NARROW_TURN: u64 = 24;
 const PUBLISH_PERIOD: Duration = Duration::from_millis(1);
-/// Quiet this long suggests that the work has run out, and a wave may end it.
-const QUIET: Duration = Duration::from_micros(10);
-/// Waking a parked thread takes about this long, so a shorter wait is spent looking.
-const SPIN: Duration = Duration::from_micros(100);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Formation {
@@ -289,9 +285,8 @@ impl<'a, G: BooleanGraph> Team<'a, G> {
             let idle = (now - *started).saturating_sub(seat.busy);
             *counters = Counters { busy: seat.busy, idle, ..seat.node.counters() };
         }
-        if monitor.is_cancelled() {
-            Err(Limit::Cancelled.into())
-        } else if options.timeout.is_some_and(|timeout| now - *started >= timeout) {
+        monitor.check()?;
+        if options.timeout.is_some_and(|timeout| now - *started >= timeout) {
             Err(Limit::Time.into())
         } else if options
             .memory_limit

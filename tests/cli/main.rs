@@ -1,8 +1,12 @@
 //! Tests of the `dsolve` command, as users run it.
 
+mod bench;
+mod faults;
 mod files;
+
 mod limits;
 mod sandbox;
 #[path = "../common/shapes.rs"]
 mod shapes;
 mod solve;
+mod transports;

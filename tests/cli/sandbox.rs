@@ -64,9 +64,7 @@ impl Sandbox {
     }
 
     pub fn pipe(&self, stdin: &[u8], arguments: &str) -> Run {
-        let mut child = self.command(arguments).stdin(Stdio::piped()).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(stdin).unwrap();
-        child.wait_with_output().unwrap().into()
+        Run::with_stdin(self.command(arguments), stdin)
     }
 }
 
@@ -79,6 +77,12 @@ impl From<Output> for Run {
 }
 
 impl Run {
+    pub fn with_stdin(mut command: Command, stdin: &[u8]) -> Run {
+        let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(stdin).unwrap();
+        child.wait_with_output().unwrap().into()
+    }
+
     /// The first line and the exit status must agree.
     #[track_caller]
     pub fn verdict(&self) -> bool {
