@@ -90,3 +90,26 @@ impl<'a, G: BooleanGraph> Solver<'a, G> {
         Ok(Solution { value, nodes: monitor.counters(), workers, elapsed: started.elapsed() })
     }
 }
+
+/// Runs the solver for a front end, on whatever nodes the user has chosen.
+pub(crate) trait Engine {
+    type Error;
+
+    fn value<G: BooleanGraph + std::hash::Hash>(
+        &self,
+        graph: &G,
+        root: G::Variable,
+    ) -> Result<bool, Self::Error>;
+
+    /// Says what the front end does between two runs.
+    fn stage(&self, _stage: &'static str) {}
+}
+
+#[cfg(test)]
+impl Engine for Options {
+    type Error = Error;
+
+    fn value<G: BooleanGraph>(&self, graph: &G, root: G::Variable) -> Result<bool, Error> {
+        Ok(Solver::with_options(graph, self.clone()).solve(root)?.value)
+    }
+}

@@ -29,20 +29,26 @@ mod api;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "cli")]
+mod compare;
 pub mod encode;
 pub mod format;
 mod graph;
+mod lts;
 mod memory;
 mod mix;
 #[cfg(feature = "cli")]
 mod netsim;
 mod partition;
 #[cfg(feature = "cli")]
+mod protocols;
+#[cfg(feature = "cli")]
 mod report;
 mod scc;
 mod solver;
 mod successors;
 mod system;
+pub mod teaching;
 #[cfg(test)]
 mod testing;
 mod transport;

@@ -8,6 +8,17 @@ use crate::memory::PagedVec;
 const UNSEEN: u32 = 0;
 const DONE: u32 = u32::MAX;
 
+pub(crate) trait Edge {
+    fn target(&self) -> u32;
+}
+
+impl Edge for u32 {
+    #[inline(always)]
+    fn target(&self) -> u32 {
+        *self
+    }
+}
+
 struct Frame {
     vertex: u32,
     number: u32,
@@ -16,10 +27,10 @@ struct Frame {
 
 /// Calls `visit` with each component that `starts` reach, after every component that it reaches.
 /// The vertices are `0..count`.
-pub(crate) fn for_each_component<'a>(
+pub(crate) fn for_each_component<'a, E: Edge + 'a>(
     count: u32,
     starts: std::ops::Range<u32>,
-    successors: impl Fn(u32) -> &'a [u32],
+    successors: impl Fn(u32) -> &'a [E],
     mut visit: impl FnMut(&[u32]),
 ) {
     let mut low = PagedVec::<u32>::zeroed(count as usize);
@@ -36,7 +47,9 @@ pub(crate) fn for_each_component<'a>(
             }
             let Some(frame) = path.last_mut() else { break };
             let mut least = low[frame.vertex as usize];
-            for &successor in &successors(frame.vertex)[frame.next_edge as usize..] {
+            for successor in
+                successors(frame.vertex)[frame.next_edge as usize..].iter().map(E::target)
+            {
                 // The edge is looked at again on return, which reads the successor's final `low`.
                 if low[successor as usize] == UNSEEN {
                     entering = Some(successor);
@@ -82,7 +95,7 @@ mod tests {
                 }
             }
             let (mut order, mut reported) = ([None; 9], 0);
-            for_each_component(9, 0..9, |vertex| &edges[vertex as usize], |members| {
+            for_each_component(9, 0..9, |vertex| &edges[vertex as usize][..], |members| {
                 members.iter().for_each(|&member| order[member as usize] = Some(reported));
                 reported += 1;
             });

@@ -3,6 +3,7 @@
 //!     cargo bench --bench peers -- "solve game.pg" "solve system.bes"
 //!
 //! Each argument is a `dsolve` command. With none, they are read from stdin, one on a line.
+//! `ROUNDS` is how often each program runs; the default is 5.
 
 mod measure;
 mod rivals;

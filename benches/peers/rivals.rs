@@ -7,6 +7,42 @@ pub fn of(command: &[&str]) -> Vec<Program> {
         ["solve", game, ..] if game.ends_with(".pg") => ["--npp", "--fpj", "--tl"]
             .map(|solver| Program::new(format!("Oink {solver}"), [vec!["oink", solver, game]]))
             .into(),
+        ["reduce", "--relation", relation, model] => {
+            rivals(command, "ltsconvert", equivalence(relation), &[model, "--out=aut"])
+        }
+        ["compare", "--relation", relation, "--preorder", left, right] => {
+            rivals(command, "ltscompare", preorder(relation), &[left, right])
+        }
+        ["compare", "--relation", relation, left, right] => {
+            rivals(command, "ltscompare", equivalence(relation), &[left, right])
+        }
         _ => Vec::new(),
     }
+}
+
+/// An mCRL2 tool, and `merc-peer` from `benches/merc`, which fails at once on what it cannot do.
+fn rivals(command: &[&str], tool: &str, option: Option<&str>, files: &[&str]) -> Vec<Program> {
+    let mcrl2 = option.map(|option| Program::new("mCRL2", [[&[tool, option], files].concat()]));
+    mcrl2.into_iter().chain([Program::new("MERC", [[&["merc-peer"], command].concat()])]).collect()
+}
+
+fn equivalence(relation: &str) -> Option<&'static str> {
+    Some(match relation {
+        "strong" => "-ebisim",
+        "branching" => "-ebranching-bisim",
+        "dp-branching" => "-edpbranching-bisim",
+        "weak" => "-eweak-bisim",
+        "dp-weak" => "-edpweak-bisim",
+        _ => return None,
+    })
+}
+
+fn preorder(relation: &str) -> Option<&'static str> {
+    Some(match relation {
+        "trace" => "-ptrace-ac",
+        "weak-trace" => "-pweak-trace-ac",
+        "failures" => "-pweak-failures",
+        "failures-divergences" => "-pfailures-divergence",
+        _ => return None,
+    })
 }

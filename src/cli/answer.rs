@@ -4,6 +4,12 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value};
 
+use crate::lts::{Action, Alphabet};
+use crate::report::count;
+
+/// The steps that are shown at each end of a long trace.
+const TRACE_ENDS: usize = 10;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Status {
     /// Also `true`.
@@ -43,6 +49,33 @@ impl Answer<'_> {
     pub fn field(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.fields.insert(name.to_owned(), value.into());
         self
+    }
+
+    /// Adds a trace under the first heading, or the second heading alone if it is empty.
+    /// The text leaves out the middle of a long one.
+    #[must_use]
+    pub fn trace(
+        mut self,
+        (heading, if_empty): (&str, &str),
+        actions: &[Action],
+        alphabet: &Alphabet,
+    ) -> Self {
+        self = self.line(if actions.is_empty() { if_empty } else { heading });
+        let left_out = actions.len().saturating_sub(2 * TRACE_ENDS);
+        for (position, &action) in actions.iter().enumerate() {
+            if left_out < 2 || !(TRACE_ENDS..TRACE_ENDS + left_out).contains(&position) {
+                self = self.line(format!("  {}", alphabet.shown(action)));
+            } else if position == TRACE_ENDS {
+                self = self.line(format!("  ... {} more steps ...", count(left_out as u64)));
+            }
+        }
+        self.field(
+            "trace",
+            actions
+                .iter()
+                .map(|&action| String::from_utf8_lossy(alphabet.text(action)))
+                .collect::<Value>(),
+        )
     }
 
     pub fn status(&self) -> Status {

@@ -6,14 +6,16 @@ use clap::Args;
 
 use super::answer::Status;
 use super::failure::Failure;
+use super::model::{Labels, report_idle_hiders};
 use super::output::{Destination, Extension};
 use super::session::Session;
+use crate::format::aut::read_aut;
 use crate::format::equations::{Listing, Target};
-use crate::format::{Input, read_system};
+use crate::format::{Format, Input, detect, read_system};
 use crate::system::Blocks;
 use crate::{Dialect, Sign};
 
-/// Write an equation system or a parity game in another format
+/// Write an equation system, a parity game or a transition system in another format
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -27,15 +29,29 @@ pub(super) struct Arguments {
     target: Option<PathBuf>,
     #[command(flatten)]
     destination: Destination,
+    #[command(flatten)]
+    labels: Labels,
 }
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Failure> {
     let output = arguments.target.clone().or_else(|| arguments.destination.output.clone());
     let destination = Destination { output, ..arguments.destination };
-    let (output, extension) =
-        destination.open(Extension::OF_SYSTEMS, None, &[&arguments.input], session)?;
     session.stage("reading");
-    let system = read_system(&Input::open(&arguments.input)?)?;
+    let input = Input::open(&arguments.input)?;
+    let is_model = detect(&input)? == Format::Aut;
+    let allowed = if is_model { Extension::OF_MODELS } else { Extension::OF_SYSTEMS };
+    let (output, extension) = destination.open(allowed, None, &[&arguments.input], session)?;
+    if is_model {
+        let (model, mut alphabet) = (read_aut(&input)?, arguments.labels.alphabet());
+        let spellings = alphabet.respell(&model.spellings);
+        report_idle_hiders(&alphabet, session);
+        let spellings: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
+        output.write(session, |out| {
+            model.draw(&spellings, |drawing| extension.draw(drawing, &[], out))
+        })?;
+        return Ok(Status::Done);
+    }
+    let system = read_system(&input)?;
     let target = extension.of_system();
     // CADP's format has no priorities, so on the way in or out only alternation-free systems keep their meaning.
     let blocks = match target {

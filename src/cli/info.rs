@@ -7,9 +7,12 @@ use serde_json::{Value, json};
 
 use super::answer::{Answer, Status};
 use super::failure::Failure;
+use super::model::{Labels, Models, report_idle_hiders};
 use super::session::Session;
 use crate::Dialect;
-use crate::format::{Input, read_system};
+use crate::format::aut::read_aut;
+use crate::format::{Format, Input, detect, read_system};
+use crate::lts::{self, Action, TAU};
 use crate::report::count;
 use crate::system::{Blocks, Census};
 
@@ -19,13 +22,19 @@ use crate::system::{Blocks, Census};
 Example:
   dsolve info game.pg")]
 pub(super) struct Arguments {
-    /// An equation system or a parity game; - is stdin
+    /// An equation system, a parity game or a transition system; - is stdin
     file: PathBuf,
+    #[command(flatten)]
+    labels: Labels,
 }
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Failure> {
     session.stage("reading");
-    let system = read_system(&Input::open(&arguments.file)?)?;
+    let input = Input::open(&arguments.file)?;
+    if detect(&input)? == Format::Aut {
+        return describe_model(&input, &arguments.labels, session);
+    }
+    let system = read_system(&input)?;
     session.stage("counting");
     let census = Census::of(&system);
     let (format, groups) = match system.dialect() {
@@ -50,6 +59,34 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
             "default_variable",
             json!(system.default_variable().map(|variable| system.label(variable))),
         ),
+    ]))
+}
+
+fn describe_model(input: &Input, labels: &Labels, session: &Session) -> Result<Status, Failure> {
+    let (model, mut models) = (read_aut(input)?, Models::new(labels));
+    let states = model.declared_states;
+    models.add(model, input);
+    report_idle_hiders(&models.alphabet, session);
+    session.stage("counting");
+    let Models { lts, alphabet, initials, ambiguous, .. } = &models;
+    let census = lts::Census::of(lts, initials[0]);
+    if let Some((_, i)) = *ambiguous {
+        let with_i_hidden: Vec<Action> = (0..alphabet.len() as Action)
+            .map(|action| if action == i { TAU } else { action })
+            .collect();
+        models.require_clarity(
+            lts::Census::of(&lts.clone().relabel(&with_i_hidden), initials[0]) != census,
+        )?;
+    }
+    session.answer(&describe([
+        ("format", json!("Aldebaran transition system")),
+        ("states", json!(states)),
+        ("reachable_states", json!(census.reachable)),
+        ("transitions", json!(lts.transitions.len())),
+        ("labels", json!(alphabet.len() - 2 + usize::from(alphabet.has_tau()))),
+        ("deadlocks", json!(census.deadlocks)),
+        ("livelocks", json!(census.livelocks)),
+        ("deterministic", json!(census.is_deterministic)),
     ]))
 }
 

@@ -3,14 +3,20 @@
 mod allocator;
 mod answer;
 mod bench;
+mod compare;
 mod convert;
+mod demo;
+mod explore;
 mod failure;
 mod generate;
 mod info;
+mod lesson;
 mod memory;
+mod model;
 mod nodes;
 mod options;
 mod output;
+mod reduce;
 mod session;
 mod simulated;
 mod solve;
@@ -50,23 +56,31 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Solve(solve::Arguments),
+    Compare(compare::Arguments),
+    Reduce(reduce::Arguments),
     Verify(verify::Arguments),
     Convert(convert::Arguments),
     Info(info::Arguments),
     Generate(generate::Arguments),
     Bench(bench::Arguments),
+    Demo(demo::Arguments),
+    Explore(explore::Arguments),
 }
 
 impl Command {
     /// Whether stdout begins with a verdict.
     fn answers(&self) -> bool {
-        matches!(self, Command::Solve(_) | Command::Verify(_))
+        matches!(
+            self,
+            Command::Solve(_) | Command::Explore(_) | Command::Compare(_) | Command::Verify(_)
+        )
     }
 
     /// How the solver runs, if it does.
     fn solving(&self) -> Option<&Solving> {
         match self {
             Command::Solve(arguments) => Some(&arguments.solving),
+            Command::Compare(arguments) => Some(&arguments.solving),
             _ => None,
         }
     }
@@ -77,6 +91,10 @@ impl Command {
             Command::Verify(arguments) => verify::run(arguments, session),
             Command::Convert(arguments) => convert::run(arguments, session),
             Command::Bench(arguments) => bench::run(arguments, session),
+            Command::Compare(arguments) => compare::run(arguments, session),
+            Command::Reduce(arguments) => reduce::run(arguments, session),
+            Command::Demo(arguments) => demo::run(arguments, session),
+            Command::Explore(arguments) => explore::run(arguments, session),
             Command::Info(arguments) => info::run(arguments, session),
             Command::Generate(arguments) => generate::run(arguments, session),
         }

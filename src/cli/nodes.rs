@@ -88,6 +88,9 @@ impl Nodes {
             threads = options.max_workers / self.neighbours.get().map_or(options.nodes, Vec::len);
             self.cluster.get_or_init(|| Mutex::new(Cluster::new(link, &session.monitor)));
         }
+        if self.solving.transport != Transport::Channel {
+            options.max_workers = options.nodes;
+        }
         self.options.get_or_init(|| options);
         Ok(threads.max(1))
     }

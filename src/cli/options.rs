@@ -87,7 +87,7 @@ impl Solving {
 
 /// The name of `value` on the command line.
 pub(super) fn name_of(value: &impl ValueEnum) -> String {
-    value.to_possible_value().expect("no value is hidden").get_name().to_owned()
+    value.to_possible_value().expect("no value is skipped").get_name().to_owned()
 }
 
 pub(super) fn parse_time(text: &str) -> Result<Duration, String> {

@@ -11,7 +11,9 @@ use super::failure::Failure;
 use super::options::name_of;
 use super::session::Session;
 use crate::Dialect;
+use crate::format::aut::Drawing;
 use crate::format::equations::Target;
+use crate::lts::{Action, Alphabet};
 
 /// The formats that files are written in, named by their extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -28,11 +30,19 @@ pub(super) enum Extension {
     /// A Graphviz drawing
     #[value(alias = "gv")]
     Dot,
+    /// An Aldebaran transition system
+    Aut,
+    #[value(hide = true)]
+    Seq,
+    #[value(hide = true)]
+    Mcf,
 }
 
 impl Extension {
     pub const OF_SYSTEMS: &[Extension] =
         &[Extension::Bes, Extension::Txt, Extension::Pg, Extension::Dot];
+
+    pub const OF_MODELS: &[Extension] = &[Extension::Aut, Extension::Dot];
 
     /// The format of `path`, which must be one of `allowed`.
     pub fn of(path: &Path, allowed: &[Extension]) -> Result<Extension, Failure> {
@@ -55,7 +65,20 @@ impl Extension {
             Extension::Bes => Target::Text(Dialect::Cadp),
             Extension::Txt => Target::Text(Dialect::Mcrl2),
             Extension::Pg => Target::Text(Dialect::Game),
-            Extension::Dot => Target::Dot,
+            _ => Target::Dot,
+        }
+    }
+
+    pub fn draw(
+        self,
+        drawing: &Drawing<'_>,
+        captions: &[String],
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        if self == Extension::Dot {
+            drawing.write_dot(captions, out)
+        } else {
+            drawing.write_aut(out)
         }
     }
 }
@@ -117,6 +140,34 @@ enum Sink {
 }
 
 impl Output {
+    pub fn for_diagnostic(
+        path: Option<&Path>,
+        allowed: &[Extension],
+        inputs: &[&Path],
+        session: &Session,
+    ) -> Result<Option<(Extension, Output)>, Failure> {
+        path.map(|path| Ok((Extension::of(path, allowed)?, Output::create(path, inputs, session)?)))
+            .transpose()
+    }
+
+    /// Writes the text of a `.seq` file, or says which action has none.
+    pub fn write_trace(
+        self,
+        text: Result<Vec<u8>, Action>,
+        alphabet: &Alphabet,
+        session: &Session,
+    ) -> Result<(), Failure> {
+        match text {
+            Ok(text) => return self.write(session, |out| out.write_all(&text)),
+            Err(action) => session.warn(format_args!(
+                "{} is not written: a label in .seq cannot have a quote, as {} has",
+                self.name,
+                alphabet.shown(action)
+            )),
+        }
+        Ok(())
+    }
+
     pub fn create(path: &Path, inputs: &[&Path], session: &Session) -> Result<Output, Failure> {
         if !session.nodes.is_leader() {
             return Ok(Output { name: String::new(), sink: Sink::Nowhere });

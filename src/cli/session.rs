@@ -18,9 +18,13 @@ use super::failure::Failure;
 use super::memory::Memory;
 use super::nodes::Nodes;
 use super::options::{Common, Solving, Transport};
+use crate::api::Engine;
 use crate::report::{self, Statistics};
-use crate::solver::Query;
-use crate::{BooleanGraph, Error, Fact, Limit, Monitor, Solution};
+use crate::solver::{Evidence, Query};
+use crate::{BooleanGraph, Error, Fact, Limit, Monitor, Options, Scope, Solution};
+
+/// Without `--diagnostic`, an explanation may take this long, and ten times as long as the verdict did.
+const LEAST_PATIENCE: Duration = Duration::from_secs(10);
 
 static SESSION: OnceLock<Session> = OnceLock::new();
 
@@ -33,6 +37,9 @@ pub(super) struct Session {
     pub progress: ProgressBar,
     /// Files that must not outlive the process.
     pub temporaries: Mutex<Vec<PathBuf>>,
+    /// The terminal's settings, to be restored at the end.
+    #[cfg(unix)]
+    terminal: OnceLock<rustix::termios::Termios>,
     answers: bool,
     log: Mutex<Log>,
     /// Whether the answer has begun. An allocation may fail while this is held, and end the run.
@@ -55,6 +62,8 @@ impl Session {
             memory: Memory::new(common.memory_limit),
             progress: ProgressBar::with_draw_target(None, ProgressDrawTarget::hidden()),
             temporaries: Mutex::default(),
+            #[cfg(unix)]
+            terminal: OnceLock::new(),
             common,
             answers,
             log: Mutex::default(),
@@ -86,6 +95,57 @@ impl Session {
     pub fn note(&self, message: impl std::fmt::Display) {
         if self.shows_progress() {
             self.progress.suspend(|| _ = writeln!(io::stderr(), "note: {message}"));
+        }
+    }
+
+    /// Tells the user that something they asked for is missing, even with `--quiet`.
+    pub fn warn(&self, message: impl std::fmt::Display) {
+        self.progress.suspend(|| _ = writeln!(io::stderr(), "warning: {message}"));
+    }
+
+    /// Searches for the evidence of a verdict, if it `has_evidence` that anyone will see. The verdict
+    /// is known by now, so this search ends before any limit could take it away.
+    pub fn explain<T>(
+        &self,
+        has_evidence: bool,
+        is_written: bool,
+        search: impl FnOnce(Options) -> Result<T, Error>,
+    ) -> Result<Option<T>, Failure> {
+        let is_shown = self.common.json || !self.common.quiet;
+        if !has_evidence
+            || !self.nodes.is_leader()
+            || self.common.measure
+            || !(is_shown || is_written)
+        {
+            return Ok(None);
+        }
+        self.stage("explaining");
+        let elapsed = self.started.elapsed();
+        let limits = [
+            self.common.timeout.map(|timeout| timeout.saturating_sub(elapsed) / 2),
+            (!is_written).then(|| LEAST_PATIENCE + 10 * elapsed),
+        ];
+        match search(Options {
+            timeout: limits.into_iter().flatten().min(),
+            memory_limit: Some(self.memory_left() / 2),
+            ..Options::default()
+        }) {
+            Err(Error::Limit(limit)) => {
+                self.warn(format_args!(
+                    "the verdict stands, but the search for its explanation was given up: {limit}"
+                ));
+                Ok(None)
+            }
+            found => Ok(Some(found?)),
+        }
+    }
+
+    /// Readies the terminal for a command that reads keys. However the process ends, it is restored.
+    pub fn take_terminal(&self) {
+        self.progress.finish_and_clear();
+        #[cfg(unix)]
+        if let Ok(settings) = rustix::termios::tcgetattr(io::stdin()) {
+            self.terminal.get_or_init(|| settings);
         }
     }
 
@@ -159,6 +219,14 @@ impl Session {
     pub fn end(&self, result: Result<Status, Failure>) -> ! {
         let has_answered = self.ending.lock();
         self.progress.finish_and_clear();
+        #[cfg(unix)]
+        if let Some(settings) = self.terminal.get() {
+            _ = rustix::termios::tcsetattr(
+                io::stdin(),
+                rustix::termios::OptionalActions::Now,
+                settings,
+            );
+        }
         // The lock is kept, so that no other file is begun.
         let temporaries = self.temporaries.try_lock_for(Duration::from_millis(100));
         temporaries
@@ -177,7 +245,7 @@ impl Session {
             Ok(status) => (status, None),
             Err(Failure::Error(message)) => (Status::Error, Some(format!("error: {message}"))),
             Err(Failure::Limit(limit)) => {
-                let reason = self.explain(limit);
+                let reason = self.reason(limit);
                 // When a rank dies, MPI interrupts the others, and that is an error.
                 let may_be_an_error =
                     limit == Limit::Cancelled && self.nodes.solving.transport == Transport::Mpi;
@@ -223,7 +291,7 @@ impl Session {
         failure
     }
 
-    fn explain(&self, limit: Limit) -> String {
+    fn reason(&self, limit: Limit) -> String {
         match (limit, self.common.timeout) {
             (Limit::Time, Some(timeout)) => {
                 format!("the time limit of {} was reached", humantime::format_duration(timeout))
@@ -236,6 +304,24 @@ impl Session {
             }
             _ => limit.to_string(),
         }
+    }
+}
+
+impl Engine for Session {
+    type Error = Failure;
+
+    fn value<G: BooleanGraph + Hash>(&self, graph: &G, root: G::Variable) -> Result<bool, Failure> {
+        Ok(self
+            .solve(
+                graph,
+                Query { root, scope: Scope::Root, evidence: Evidence::None },
+                &mut |_| {},
+            )?
+            .value)
+    }
+
+    fn stage(&self, stage: &'static str) {
+        Session::stage(self, stage);
     }
 }
 

@@ -13,7 +13,7 @@ use super::options::Solving;
 use super::output::{Extension, Output};
 use super::session::Session;
 use crate::encode::{Explicit, RandomSystem, Scattered};
-use crate::format::equations::{Listing, Target};
+use crate::format::equations::Listing;
 use crate::format::{read_system, render};
 use crate::memory::PagedVec;
 use crate::solver::{Evidence, Query};
@@ -49,17 +49,13 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Failure> {
     let inputs: Vec<&Path> = arguments.file.as_deref().into_iter().collect();
-    let open = |path: &Path| -> Result<_, Failure> {
-        Ok((
-            Extension::of(path, Extension::OF_SYSTEMS)?.of_system(),
-            Output::create(path, &inputs, session)?,
-        ))
-    };
-    let job = Job {
-        arguments,
+    let diagnostic = Output::for_diagnostic(
+        arguments.diagnostic.as_deref(),
+        Extension::OF_SYSTEMS,
+        &inputs,
         session,
-        diagnostic: arguments.diagnostic.as_deref().map(open).transpose()?,
-    };
+    )?;
+    let job = Job { arguments, session, diagnostic };
     match (&arguments.random, &arguments.file) {
         (Some(system), _) => job.solve_random(system),
         (None, Some(path)) => {
@@ -82,7 +78,7 @@ pub(super) fn find_variable(system: &System, label: &str) -> Result<u32, Failure
 struct Job<'a> {
     arguments: &'a Arguments,
     session: &'a Session,
-    diagnostic: Option<(Target, Output)>,
+    diagnostic: Option<(Extension, Output)>,
 }
 
 struct Findings {
@@ -174,10 +170,11 @@ impl Job<'_> {
     ) -> Result<Status, Failure> {
         let (Findings { root, value, values, mut proof }, lists) = (findings, self.lists());
         let mut answer = Answer::verdict(value).field("variable", names.label(root));
-        if let Some((target, output)) = self.diagnostic {
+        if let Some((extension, output)) = self.diagnostic {
             output.write(self.session, |out| {
                 proof.par_sort_unstable_by_key(|fact| fact.variable);
-                Listing { system, names, root, proof: Some(&proof), rank }.write(target, out)
+                Listing { system, names, root, proof: Some(&proof), rank }
+                    .write(extension.of_system(), out)
             })?;
             answer = answer.field("diagnostic_variables", proof.len());
         }

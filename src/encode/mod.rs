@@ -1,7 +1,15 @@
 //! Problems as [`BooleanGraph`](crate::BooleanGraph)s, one module for each.
 
+mod budget;
 mod explicit;
+mod pairs;
 mod random;
+mod relation;
+mod traces;
 
+pub(crate) use budget::Budget;
 pub use explicit::Explicit;
+pub(crate) use pairs::{Attack, Kind, Pair, Pairs};
 pub use random::{RandomSystem, Scattered, SpecError};
+pub(crate) use relation::{Family, Matching, Observation, Relation};
+pub(crate) use traces::{Ending, Traces};

@@ -11,6 +11,7 @@ const MCRL2_BINARY: &[u8] = &[0x00, 0x8B, 0xAF];
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
     Equations(Dialect),
+    Aut,
 }
 
 pub(crate) fn detect(input: &Input) -> Result<Format, ReadError> {
@@ -50,6 +51,7 @@ fn by_first_word(name: &str, mut cursor: Cursor<'_>) -> Result<Format, Fault> {
     }
     let refuse = |cause| Err(Fault::new(start.at, cause));
     match word {
+        b"des" => Ok(Format::Aut),
         b"block" => Ok(Format::Equations(Dialect::Cadp)),
         b"pbes" => Ok(Format::Equations(Dialect::Mcrl2)),
         b"parity" | b"start" | [b'0'..=b'9', ..] => Ok(Format::Equations(Dialect::Game)),
@@ -57,7 +59,8 @@ fn by_first_word(name: &str, mut cursor: Cursor<'_>) -> Result<Format, Fault> {
             refuse(super::equations::HAS_DATA)
         }
         [] if start.is_done() => refuse("the file is empty"),
-        _ => Err(start
-            .expected("`block` (CADP), `pbes` (mCRL2) or `parity` (PGSolver) as the first word")),
+        _ => Err(start.expected(
+            "`des` (.aut), `block` (CADP), `pbes` (mCRL2) or `parity` (PGSolver) as the first word",
+        )),
     }
 }

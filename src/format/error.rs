@@ -83,6 +83,17 @@ impl Fault {
         Fault(Box::new(FaultDetails { at, cause: cause.into(), unfinished: true }))
     }
 
+    /// Corrects a fault that was found in one line of `text`, whose end was taken for the file's.
+    #[cold]
+    pub fn within_line(self, text: &[u8]) -> Fault {
+        match self.0.cause.split_once(", but the file ends") {
+            Some((expected, _)) if text[self.0.at..].contains(&b'\n') => {
+                Fault::new(self.0.at, format!("{expected}, found the end of the line"))
+            }
+            _ => self,
+        }
+    }
+
     /// The error for this fault in `text`, which begins at `start` of `file`.
     pub fn locate(self, file: &str, start: Place, text: &[u8]) -> ReadError {
         let place = start.then(Place::after(&text[..self.0.at.min(text.len())]));

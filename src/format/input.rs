@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use niffler::send::compression::Format as Compression;
 
-use super::error::ReadError;
+use super::error::{Place, ReadError};
 
 type Reader<'a> = Box<dyn Read + Send + 'a>;
 
@@ -81,6 +81,11 @@ impl Input {
 
     pub(super) fn failed(&self, cause: io::Error) -> ReadError {
         ReadError::Io { file: self.name.clone(), cause }
+    }
+
+    /// The error for an input that is wrong as a whole.
+    pub(super) fn refused(&self, cause: impl Into<String>) -> ReadError {
+        ReadError::Text { file: self.name.clone(), place: Place::START, cause: cause.into() }
     }
 
     fn stored(&self) -> io::Result<Reader<'_>> {

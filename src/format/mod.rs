@@ -1,5 +1,6 @@
 //! Reads and writes files.
 
+pub(crate) mod aut;
 mod chunks;
 mod cursor;
 mod detect;
@@ -7,7 +8,9 @@ mod dot;
 pub(crate) mod equations;
 mod error;
 mod input;
+pub(crate) mod mcf;
 mod render;
+pub(crate) mod seq;
 
 pub(crate) use detect::{Format, detect};
 pub use equations::read_system;

@@ -11,13 +11,12 @@ use crate::{Error, Fact, Monitor, Options, Scope, Solution};
 /// Networks with much jitter, and slow nodes and held links among `nodes`.
 fn models(nodes: u32) -> impl Strategy<Value = Model> {
     let time = || (0..300_000u64).prop_map(Duration::from_nanos);
-    let fault =
-        prop_oneof![
-            (0..nodes, 1.0..300.0).prop_map(|(node, factor)| Fault::Slow { node, factor }),
-            (0..nodes, 0..nodes, time(), time()).prop_map(|(from, to, start, length)| {
-                Fault::Hold { from, to, during: start..start + length }
-            }),
-        ];
+    let fault = prop_oneof![
+        (0..nodes, 1.0..300.0).prop_map(|(node, factor)| Fault::Slow { node, factor }),
+        (0..nodes, 0..nodes, time(), time()).prop_map(|(from, to, start, length)| {
+            Fault::Hold { from, to, during: start..start + length }
+        }),
+    ];
     let preset =
         prop::sample::select(&[Network::SHARED_MEMORY, Network::GIGABIT, Network::INFINIBAND][..]);
     (preset, time(), prop::collection::vec(fault, 0..4), any::<u64>()).prop_map(

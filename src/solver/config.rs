@@ -15,6 +15,8 @@ pub const MAX_NODES: usize = 1024;
 
 /// The part-filled batches of all nodes on one core should fit in its cache.
 const LANE_BYTES: usize = 128 << 10;
+/// A node that has a core to itself fills larger batches, so that messages cost less.
+const OWN_CORE_LANE_BYTES: usize = 512 << 10;
 const QUEUED_BATCHES: usize = 8;
 /// Above this many variables, a local search seldom touches enough of an array to repay it.
 const DENSE_SEARCH_LIMIT: u32 = 1 << 29;
@@ -120,6 +122,8 @@ pub(crate) struct Config<V> {
     pub order: Order,
     /// Whether essential variables relay instead of storing dependencies; see `forward`.
     pub relays: bool,
+    /// Whether the search pauses now and then, because that could end the run sooner.
+    pub explores_in_rounds: bool,
     pub batch_records: usize,
     pub queued_batches: usize,
 }
@@ -145,7 +149,10 @@ impl<V: Copy> Config<V> {
             }
             _ => None,
         };
-        let tuned_batch = (LANE_BYTES / size_of::<Record<V>>() / options.nodes).clamp(64, 2048);
+        let lane_bytes =
+            if options.max_workers >= options.nodes { OWN_CORE_LANE_BYTES } else { LANE_BYTES };
+        let tuned_batch = (lane_bytes / size_of::<Record<V>>() / options.nodes).clamp(64, 2048);
+        let relays = query.wants_only_the_verdict() && !options.keep_dependencies;
         Ok(Config {
             query,
             root_sign: graph.sign(query.root),
@@ -154,15 +161,12 @@ impl<V: Copy> Config<V> {
             owners,
             dense,
             order: options.order,
-            relays: query.wants_only_the_verdict() && !options.keep_dependencies,
+            relays,
+            explores_in_rounds: query.scope == Scope::Root
+                && (relays || graph.stratum(query.root) > 0),
             batch_records: options.buffer_capacity.map_or(tuned_batch, NonZeroUsize::get),
             queued_batches: options.buffer_capacity.map_or(QUEUED_BATCHES, NonZeroUsize::get),
         })
-    }
-
-    /// Whether pausing the search now and then could end the run sooner.
-    pub fn explores_in_rounds(&self) -> bool {
-        self.query.scope == Scope::Root && (self.relays || self.root_stratum > 0)
     }
 }
 

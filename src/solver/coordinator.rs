@@ -32,8 +32,8 @@ enum Next {
 #[derive(Clone, Debug, Hash)]
 pub(super) struct Coordinator<V: Variable> {
     phase: Phase,
-    detector: FourCounter,
-    backlog: Backlog,
+    pub detector: FourCounter,
+    pub backlog: Backlog,
     verdict: Option<bool>,
     remainder: PagedVec<Member<V>>,
     /// Facts that the driver has not yet passed on.
@@ -99,6 +99,15 @@ impl<V: Variable> Coordinator<V> {
         if self.detector.count(report.tally) != Wave::Quiescent {
             return Ok(());
         }
+        self.handle_quiescence(graph, config, outbox)
+    }
+
+    pub fn handle_quiescence<G: BooleanGraph<Variable = V>>(
+        &mut self,
+        graph: &G,
+        config: &Config<V>,
+        outbox: &mut Outbox<V>,
+    ) -> Result<(), Error> {
         match self.phase {
             Phase::Solving => match self.decide(config) {
                 Next::Run(command) => self.start_wave(command, config, outbox),

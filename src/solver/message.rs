@@ -161,6 +161,14 @@ pub(crate) enum Message<V: Copy> {
 }
 
 impl<V: Copy> Message<V> {
+    /// Whether it can give an idle node something to solve.
+    pub fn is_work(&self) -> bool {
+        !matches!(
+            self,
+            Message::Probe(Command::Continue) | Message::Report(_) | Message::Halt | Message::Stop
+        )
+    }
+
     /// The length of its records on a wire.
     pub fn payload_bytes(&self) -> u64 {
         if let Message::Batch(batch) = self {

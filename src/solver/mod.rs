@@ -25,6 +25,7 @@ mod frontier;
 mod hashed;
 mod message;
 mod node;
+mod observation;
 mod outbox;
 mod remainder;
 #[cfg(test)]
@@ -39,6 +40,8 @@ pub(crate) use config::{Config, Evidence, Query};
 pub use config::{MAX_NODES, Options, Order, Scope};
 pub use counters::{Counters, Traffic};
 pub use error::{Error, Limit};
-pub(crate) use message::{Batch, COORDINATOR, Envelope, Kind, Message, Record};
+pub(crate) use message::{Backlog, Batch, COORDINATOR, Command, Envelope, Kind, Message, Record};
 pub(crate) use node::Node;
+pub(crate) use observation::Progress;
+pub(crate) use termination::WaveEnd;
 pub(crate) use work::{Operation, Work};

@@ -71,7 +71,7 @@ pub(crate) struct Node<G: BooleanGraph> {
     received: u64,
     probed: bool,
     halted: bool,
-    idle: bool,
+    pub(super) idle: bool,
     stopped: bool,
     pub(super) work_done: Work,
     effort_at_flush: u64,
@@ -91,7 +91,7 @@ impl<G: BooleanGraph> Node<G> {
     pub fn new(id: NodeId, graph: G, config: Config<G::Variable>) -> Self {
         let grant = match config.order {
             Order::Levels => Grant::Nothing,
-            _ if !config.explores_in_rounds() => Grant::Unlimited,
+            _ if !config.explores_in_rounds => Grant::Unlimited,
             _ => Grant::Round { focus: config.root_stratum, quota: config.batch_records as u32 },
         };
         let mut node = Node {
@@ -219,14 +219,18 @@ impl<G: BooleanGraph> Node<G> {
         self.effort_at_flush = self.effort();
     }
 
+    pub fn backlog(&mut self) -> Backlog {
+        Backlog {
+            obligations: self.stakes.obligations > 0,
+            ..self.frontier.backlog(&mut self.table)
+        }
+    }
+
     #[cold]
     fn report(&mut self) {
         self.probed = false;
         let tally = Tally { sent: self.outbox.sent, received: self.received };
-        let backlog = Backlog {
-            obligations: self.stakes.obligations > 0,
-            ..self.frontier.backlog(&mut self.table)
-        };
+        let backlog = self.backlog();
         self.outbox.signal(COORDINATOR, Message::Report(Box::new(Report { tally, backlog })));
     }
 

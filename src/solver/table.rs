@@ -83,6 +83,13 @@ impl<V: Variable> Table<V> {
         }
     }
 
+    pub fn read(&self, index: u32) -> Cell {
+        match self {
+            Table::Dense { cells, .. } => cells[index as usize],
+            Table::Hashed(table) => table.entries[index as usize].cell,
+        }
+    }
+
     #[inline(always)]
     pub fn variable(&self, index: u32) -> V {
         match self {

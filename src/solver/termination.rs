@@ -17,11 +17,20 @@ pub(super) enum Wave {
     Quiescent,
 }
 
+/// The sums of a wave, and what followed from them.
+#[derive(Clone, Copy, Debug, Hash)]
+pub(crate) struct WaveEnd {
+    pub total: Tally,
+    pub previous_received: Option<u64>,
+    pub is_conclusive: bool,
+}
+
 #[derive(Clone, Debug, Default, Hash)]
 pub(super) struct FourCounter {
     missing_reports: u32,
     total: Tally,
     previous_received: Option<u64>,
+    pub last: Option<WaveEnd>,
 }
 
 impl FourCounter {
@@ -43,12 +52,12 @@ impl FourCounter {
         self.total.sent += tally.sent;
         self.total.received += tally.received;
         if self.is_running() {
-            Wave::Running
-        } else if self.previous_received.replace(self.total.received) == Some(self.total.sent) {
-            Wave::Quiescent
-        } else {
-            Wave::Inconclusive
+            return Wave::Running;
         }
+        let previous_received = self.previous_received.replace(self.total.received);
+        let is_conclusive = previous_received == Some(self.total.sent);
+        self.last = Some(WaveEnd { total: self.total, previous_received, is_conclusive });
+        if is_conclusive { Wave::Quiescent } else { Wave::Inconclusive }
     }
 }
 

@@ -1,11 +1,13 @@
 //! What the unit tests share: seeds, random systems and oracles.
 
 mod case;
+mod lts;
 mod sample;
 #[path = "../../tests/common/textbook.rs"]
 pub(crate) mod textbook;
 
 pub(crate) use case::{Case, cases};
+pub(crate) use lts::{Oracle, systems, union};
 pub(crate) use sample::{Sample, samples};
 
 use proptest::test_runner::{Config, RngSeed};

@@ -1,6 +1,7 @@
 //! Tests of the `dsolve` command, as users run it.
 
 mod bench;
+mod compare;
 mod faults;
 mod files;
 
@@ -9,4 +10,5 @@ mod sandbox;
 #[path = "../common/shapes.rs"]
 mod shapes;
 mod solve;
+mod teaching;
 mod transports;

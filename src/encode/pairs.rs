@@ -1,0 +1,301 @@
+//! Bisimulations and simulations as one `nu` block over pairs of states.
+//!
+//! With `p` the attacker, `p'` the target of its step `a`, and `q` the defender:
+//!
+//! ```text
+//! Both(p,q)        = Half(p,q) and Half(q,p)       X is Both in a bisimulation, else Half
+//! Half(p,q)        = AND[p-a->p'] an answer by q, as one of:
+//! Strong(a,p',q)   = OR[q-a->q'] X(p',q')
+//! Weak(a,p',q)     = OR[q-a->q'] Settle(p',q') or OR[q-tau->q'] Weak(a,p',q')
+//! Settle(p',q)     = X(p',q) or OR[q-tau->q'] Settle(p',q')              also the answer to tau
+//! Taustar(a,p',q)  = OR[q-a->q'] X(p',q') or OR[q-tau->q'] Taustar(a,p',q')   tau asks Half(p',q)
+//! Branch(p-a->p',q) = (a = tau and X(p',q)) or OR[q-a->q'] X(p',q') or OR[q-tau->q'] Stay(p-a->p',q')
+//! Stay(p-a->p',q)  = X(p,q) and Branch(p-a->p',q)
+//! ```
+//!
+//! Invariant: unless the matching is strong, every tau step goes to a lower state. A tau cycle
+//! would let a defender put off its answer for ever, which `nu` would count as a win.
+
+use std::hash::{Hash, Hasher};
+
+use bytemuck::{Pod, Zeroable};
+
+use super::budget::Budget;
+use super::relation::Matching;
+use crate::graph::{BooleanGraph, Operator, Sign};
+use crate::lts::{Action, Lts, State, TAU, Transition, count_while};
+use crate::memory::PagedVec;
+use crate::successors::Successors;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Both,
+    Half,
+    Strong,
+    Weak,
+    Settle,
+    Taustar,
+    Branch,
+    Stay,
+}
+
+const KINDS: [Kind; 8] = [
+    Kind::Both,
+    Kind::Half,
+    Kind::Strong,
+    Kind::Weak,
+    Kind::Settle,
+    Kind::Taustar,
+    Kind::Branch,
+    Kind::Stay,
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Pair {
+    pub attacker: State,
+    pub defender: State,
+    /// The kind, and above it an action or the position of the attacker's step.
+    tag: u32,
+}
+
+impl Pair {
+    #[inline(always)]
+    fn new(kind: Kind, detail: u32, attacker: State, defender: State) -> Pair {
+        Pair { attacker, defender, tag: detail << 3 | kind as u32 }
+    }
+
+    #[inline(always)]
+    pub fn kind(self) -> Kind {
+        KINDS[self.tag as usize % KINDS.len()]
+    }
+
+    /// Whether this variable says that its two states are related.
+    #[inline(always)]
+    pub fn relates(self) -> bool {
+        matches!(self.kind(), Kind::Both | Kind::Half)
+    }
+
+    #[inline(always)]
+    fn is_plainly_true(self) -> bool {
+        self.relates() && self.attacker == self.defender
+    }
+}
+
+/// A step that must be answered.
+#[derive(Clone, Copy)]
+pub(crate) struct Attack {
+    pub attacker: State,
+    pub step: Transition,
+    /// `None` if there is no answer at all.
+    pub answer: Option<Pair>,
+}
+
+pub(crate) struct Pairs<'a> {
+    lts: &'a Lts,
+    matching: Matching,
+    is_bisimulation: bool,
+    pub budget: Budget,
+    /// By state: a bit for each action, modulo 64, that it can do after tau steps.
+    reach: PagedVec<u64>,
+}
+
+impl<'a> Pairs<'a> {
+    pub fn new(lts: &'a Lts, matching: Matching, is_bisimulation: bool) -> Self {
+        let mut reach = PagedVec::<u64>::zeroed(if matching == Matching::Strong {
+            0
+        } else {
+            lts.states() as usize
+        });
+        for state in 0..reach.len() {
+            let bits = |step: &Transition| {
+                if step.action == TAU {
+                    reach[step.target as usize]
+                } else {
+                    1 << (step.action % 64)
+                }
+            };
+            reach[state] =
+                lts.outgoing(state as State).iter().map(bits).fold(0, |all, bits| all | bits);
+        }
+        Pairs { lts, matching, is_bisimulation, budget: Budget::default(), reach }
+    }
+
+    pub fn root(left: State, right: State, is_preorder: bool) -> Pair {
+        Pair::new(if is_preorder { Kind::Half } else { Kind::Both }, 0, left, right)
+    }
+
+    #[inline(always)]
+    fn related(&self, attacker: State, defender: State) -> Pair {
+        match self.is_bisimulation {
+            true => Pair::new(Kind::Both, 0, attacker.min(defender), attacker.max(defender)),
+            false => Pair::new(Kind::Half, 0, attacker, defender),
+        }
+    }
+
+    #[inline(always)]
+    fn settle(&self, attacker: State, defender: State) -> Pair {
+        if self.lts.is_stable(defender) {
+            self.related(attacker, defender)
+        } else {
+            Pair::new(Kind::Settle, 0, attacker, defender)
+        }
+    }
+
+    /// What must hold once the defender has done the action itself.
+    #[inline(always)]
+    fn after_step(&self, attacker: State, defender: State) -> Pair {
+        if self.matching == Matching::Weak {
+            self.settle(attacker, defender)
+        } else {
+            self.related(attacker, defender)
+        }
+    }
+
+    #[inline(always)]
+    fn may_reach(&self, state: State, action: Action) -> bool {
+        action == TAU || self.reach[state as usize] >> (action % 64) & 1 == 1
+    }
+
+    /// Passes on the attacks of a `Both` or a `Half` while `visit` says true; true if it always did.
+    #[inline(always)]
+    pub fn all_attacks(&self, pair: Pair, mut visit: impl FnMut(Attack) -> bool) -> bool {
+        let sides = [(pair.attacker, pair.defender), (pair.defender, pair.attacker)];
+        sides[..if pair.kind() == Kind::Both { 2 } else { 1 }].iter().all(
+            |&(attacker, defender)| {
+                let answers_at_once =
+                    self.matching == Matching::Strong || self.lts.is_stable(defender);
+                let (mut rest, mut same): (_, Option<(Action, &[Transition])>) =
+                    (self.lts.outgoing(defender), None);
+                self.lts.outgoing(attacker).iter().zip(0..).all(
+                    |(&step @ Transition { action, target }, position)| {
+                        let answer = match (self.matching, action) {
+                            (Matching::Weak, TAU) => Some(self.settle(target, defender)),
+                            (Matching::Taustar, TAU) => {
+                                Some(Pair::new(Kind::Half, 0, target, defender))
+                            }
+                            (Matching::Branching, TAU) if answers_at_once => {
+                                Some(self.related(target, defender))
+                            }
+                            _ if answers_at_once => {
+                                if same.is_none_or(|(known, _)| known != action) {
+                                    rest = &rest[count_while(rest, |step| step.action < action)..];
+                                    same = Some((
+                                        action,
+                                        &rest[..count_while(rest, |step| step.action == action)],
+                                    ));
+                                }
+                                match same.map_or(&[][..], |(_, steps)| steps) {
+                                    [] => None,
+                                    [only] => Some(self.after_step(target, only.target)),
+                                    _ => Some(Pair::new(Kind::Strong, action, target, defender)),
+                                }
+                            }
+                            _ if !self.may_reach(defender, action) => None,
+                            (Matching::Branching, _) => {
+                                Some(Pair::new(Kind::Branch, position, attacker, defender))
+                            }
+                            (Matching::Weak, _) => {
+                                Some(Pair::new(Kind::Weak, action, target, defender))
+                            }
+                            _ => Some(Pair::new(Kind::Taustar, action, target, defender)),
+                        };
+                        visit(Attack { attacker, step, answer })
+                    },
+                )
+            },
+        )
+    }
+
+    /// The disjuncts of an answer.
+    #[inline(always)]
+    fn answers(&self, pair: Pair, successors: &mut Successors<Pair>) {
+        let (Pair { attacker, defender, .. }, kind, detail) = (pair, pair.kind(), pair.tag >> 3);
+        let taus = || self.lts.taus(defender).iter().map(|step| step.target);
+        if kind == Kind::Settle {
+            successors.push(self.related(attacker, defender));
+            return successors.extend(taus().map(|next| self.settle(attacker, next)));
+        }
+        let Transition { action, target } = match kind {
+            Kind::Branch => self.lts.outgoing(attacker)[detail as usize],
+            _ => Transition { action: detail, target: attacker },
+        };
+        if kind == Kind::Branch && action == TAU {
+            successors.push(self.related(target, defender));
+        }
+        successors.extend(
+            self.lts
+                .steps(defender, action)
+                .iter()
+                .map(|step| self.after_step(target, step.target)),
+        );
+        if kind != Kind::Strong {
+            let later = if kind == Kind::Branch { Kind::Stay } else { kind };
+            successors.extend(
+                taus()
+                    .filter(|&next| self.may_reach(next, action))
+                    .map(|next| Pair::new(later, detail, attacker, next)),
+            );
+        }
+    }
+}
+
+impl BooleanGraph for Pairs<'_> {
+    type Variable = Pair;
+
+    #[inline]
+    fn successors(&self, pair: Pair, successors: &mut Successors<Pair>) -> Operator {
+        if self.budget.is_spent() || pair.is_plainly_true() {
+            return Operator::And;
+        }
+        let (operator, is_decided) = match pair.kind() {
+            Kind::Both | Kind::Half => {
+                let mut require = |answer: Pair| {
+                    if !answer.is_plainly_true() {
+                        successors.push(answer);
+                    }
+                };
+                (
+                    Operator::And,
+                    !self.all_attacks(pair, |attack| attack.answer.map(&mut require).is_some()),
+                )
+            }
+            Kind::Stay => {
+                successors.push(Pair::new(
+                    Kind::Branch,
+                    pair.tag >> 3,
+                    pair.attacker,
+                    pair.defender,
+                ));
+                successors.push(self.related(pair.attacker, pair.defender));
+                (Operator::And, false)
+            }
+            _ => {
+                self.answers(pair, successors);
+                (Operator::Or, successors.iter().any(|answer| answer.is_plainly_true()))
+            }
+        };
+        self.budget.spend(1 + successors.len());
+        if is_decided {
+            successors.clear();
+            return operator.dual();
+        }
+        operator
+    }
+
+    #[inline(always)]
+    fn sign(&self, _: Pair) -> Sign {
+        Sign::Nu
+    }
+
+    #[inline]
+    fn prefetch(&self, pairs: &[Pair]) {
+        self.lts.prefetch(pairs.iter().flat_map(|pair| [pair.attacker, pair.defender]));
+    }
+}
+
+impl Hash for Pairs<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.lts, self.matching, self.is_bisimulation).hash(hasher);
+    }
+}
