@@ -89,7 +89,7 @@ impl fmt::Display for Sign {
 /// A Boolean equation system, given as a successor function.
 ///
 /// Every method must give the same answer each time and on every thread: the solver may ask for a
-/// variable again. No cycle may pass through both a `mu` and a `nu` variable.
+/// variable again. A cycle through both a `mu` and a `nu` variable needs priorities.
 pub trait BooleanGraph: Sync {
     /// What names a variable.
     type Variable: Variable;
@@ -103,6 +103,12 @@ pub trait BooleanGraph: Sync {
 
     /// The fixpoint sign of `variable`'s equation.
     fn sign(&self, variable: Self::Variable) -> Sign;
+
+    /// As in a max-parity game: even for `nu`, odd for `mu`, and greater for the outer equation.
+    /// It is asked only of variables on a cycle through both signs, which without it is an error.
+    fn priority(&self, _variable: Self::Variable) -> Option<u32> {
+        None
+    }
 
     /// Orders blocks from the innermost, 0, outwards: it is below [`MAX_STRATA`], and no successor
     /// has a greater stratum than its variable. Debug builds check both.
@@ -140,6 +146,10 @@ impl<G: BooleanGraph + ?Sized> BooleanGraph for &G {
     #[inline]
     fn sign(&self, variable: G::Variable) -> Sign {
         G::sign(self, variable)
+    }
+
+    fn priority(&self, variable: G::Variable) -> Option<u32> {
+        G::priority(self, variable)
     }
 
     #[inline]

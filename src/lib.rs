@@ -27,6 +27,8 @@ extern crate self as dsolve;
 
 mod api;
 #[cfg(feature = "cli")]
+mod check;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "cli")]

@@ -52,7 +52,8 @@ impl Program {
 /// The median time of each program, with that run's peak memory.
 pub fn measure(programs: &[Program]) -> Vec<Option<Measurement>> {
     let mut runs = vec![Vec::<Measurement>::new(); programs.len()];
-    let rounds = std::env::var("ROUNDS").map_or(5, |rounds| rounds.parse().expect("ROUNDS is a number"));
+    let rounds =
+        std::env::var("ROUNDS").map_or(5, |rounds| rounds.parse().expect("ROUNDS is a number"));
     for round in 0..rounds {
         for (program, runs) in programs.iter().zip(&mut runs) {
             if runs.len() == round && runs.iter().map(|run| run.seconds).sum::<f64>() < PATIENCE {

@@ -56,6 +56,7 @@ impl Answer<'_> {
     #[must_use]
     pub fn trace(
         mut self,
+        field: &str,
         (heading, if_empty): (&str, &str),
         actions: &[Action],
         alphabet: &Alphabet,
@@ -70,7 +71,7 @@ impl Answer<'_> {
             }
         }
         self.field(
-            "trace",
+            field,
             actions
                 .iter()
                 .map(|&action| String::from_utf8_lossy(alphabet.text(action)))

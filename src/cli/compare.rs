@@ -156,7 +156,7 @@ fn present<'a>(
         None => {}
     }
     let mut answer = answer
-        .trace(("after", "at the start,"), &example.trace, alphabet)
+        .trace("trace", ("after", "at the start,"), &example.trace, alphabet)
         .line(&example.conclusion)
         .field("difference", &*example.conclusion);
     if example.has_branches {

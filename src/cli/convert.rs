@@ -58,11 +58,7 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
         Target::Text(dialect)
             if (dialect == Dialect::Cadp) != (system.dialect() == Dialect::Cadp) =>
         {
-            Blocks::new(&system, None).map_err(|alternation| {
-                Failure::new(format_args!(
-                    "{alternation}; CADP's format cannot say which of them dominates"
-                ))
-            })?
+            Blocks::new(&system, None)?
         }
         _ => Blocks::Single(Sign::Nu),
     };

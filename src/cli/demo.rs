@@ -81,7 +81,11 @@ fn choose<D: Detector>(lesson: &Lesson<'_>, setting: &Setting) -> Schedule {
         (is_mistaken && setting.seed.is_none()).then(|| lesson.explore::<D>(MOST_STATES)),
     ) {
         (Some(schedule), _) => schedule.clone(),
-        (None, Some(Finding::Broken(_, schedule))) => lesson.to_wrong_verdict::<D>(schedule),
+        (None, Some(Finding::Broken(_, earliest))) => {
+            Some(lesson.to_wrong_verdict::<D>(Schedule::default()))
+                .filter(|worst| worst.steps() > 0)
+                .unwrap_or(earliest)
+        }
         (None, _) => match setting.seed {
             Some(seed) => lesson.to_wrong_verdict::<D>(lesson.seeded::<D>(seed)),
             None => (0..20)

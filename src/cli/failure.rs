@@ -38,6 +38,8 @@ impl From<ReadError> for Failure {
 
 impl From<Alternation> for Failure {
     fn from(alternation: Alternation) -> Failure {
-        Failure::new(format_args!("{alternation}; only alternation-free systems can be solved"))
+        Failure::new(format_args!(
+            "{alternation}; CADP's format cannot say which of them dominates"
+        ))
     }
 }

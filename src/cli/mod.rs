@@ -3,6 +3,7 @@
 mod allocator;
 mod answer;
 mod bench;
+mod check;
 mod compare;
 mod convert;
 mod demo;
@@ -57,6 +58,7 @@ struct Cli {
 enum Command {
     Solve(solve::Arguments),
     Compare(compare::Arguments),
+    Check(check::Arguments),
     Reduce(reduce::Arguments),
     Verify(verify::Arguments),
     Convert(convert::Arguments),
@@ -72,7 +74,11 @@ impl Command {
     fn answers(&self) -> bool {
         matches!(
             self,
-            Command::Solve(_) | Command::Explore(_) | Command::Compare(_) | Command::Verify(_)
+            Command::Solve(_)
+                | Command::Check(_)
+                | Command::Explore(_)
+                | Command::Compare(_)
+                | Command::Verify(_)
         )
     }
 
@@ -81,6 +87,7 @@ impl Command {
         match self {
             Command::Solve(arguments) => Some(&arguments.solving),
             Command::Compare(arguments) => Some(&arguments.solving),
+            Command::Check(arguments) => Some(&arguments.solving),
             _ => None,
         }
     }
@@ -95,6 +102,7 @@ impl Command {
             Command::Reduce(arguments) => reduce::run(arguments, session),
             Command::Demo(arguments) => demo::run(arguments, session),
             Command::Explore(arguments) => explore::run(arguments, session),
+            Command::Check(arguments) => check::run(arguments, session),
             Command::Info(arguments) => info::run(arguments, session),
             Command::Generate(arguments) => generate::run(arguments, session),
         }

@@ -36,6 +36,8 @@ pub(super) enum Extension {
     Seq,
     #[value(hide = true)]
     Mcf,
+    #[value(hide = true)]
+    Sol,
 }
 
 impl Extension {
@@ -65,6 +67,7 @@ impl Extension {
             Extension::Bes => Target::Text(Dialect::Cadp),
             Extension::Txt => Target::Text(Dialect::Mcrl2),
             Extension::Pg => Target::Text(Dialect::Game),
+            Extension::Sol => Target::Solution,
             _ => Target::Dot,
         }
     }

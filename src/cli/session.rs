@@ -100,7 +100,9 @@ impl Session {
 
     /// Tells the user that something they asked for is missing, even with `--quiet`.
     pub fn warn(&self, message: impl std::fmt::Display) {
-        self.progress.suspend(|| _ = writeln!(io::stderr(), "warning: {message}"));
+        if self.nodes.is_leader() {
+            self.progress.suspend(|| _ = writeln!(io::stderr(), "warning: {message}"));
+        }
     }
 
     /// Searches for the evidence of a verdict, if it `has_evidence` that anyone will see. The verdict

@@ -17,8 +17,11 @@ use crate::format::equations::Listing;
 use crate::format::{read_system, render};
 use crate::memory::PagedVec;
 use crate::solver::{Evidence, Query};
-use crate::system::{Equations, Names};
+use crate::system::{Blocks, Equations, Names};
 use crate::{BooleanGraph, Dialect, Fact, Scope, System};
+
+const FORMATS: &[Extension] =
+    &[Extension::Bes, Extension::Txt, Extension::Pg, Extension::Dot, Extension::Sol];
 
 /// Find the value of a variable in an equation system or a parity game
 #[derive(Args)]
@@ -40,7 +43,7 @@ pub(super) struct Arguments {
     /// Solve every variable, and list the values under the verdict
     #[arg(long)]
     all: bool,
-    /// Write the sub-system that proves the value, as .bes, .txt, .pg or .dot
+    /// Write the sub-system that proves the value, as .bes, .txt, .pg or .dot, or Oink's strategies (.sol)
     #[arg(long, value_name = "FILE")]
     diagnostic: Option<PathBuf>,
     #[command(flatten)]
@@ -49,12 +52,8 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Failure> {
     let inputs: Vec<&Path> = arguments.file.as_deref().into_iter().collect();
-    let diagnostic = Output::for_diagnostic(
-        arguments.diagnostic.as_deref(),
-        Extension::OF_SYSTEMS,
-        &inputs,
-        session,
-    )?;
+    let diagnostic =
+        Output::for_diagnostic(arguments.diagnostic.as_deref(), FORMATS, &inputs, session)?;
     let job = Job { arguments, session, diagnostic };
     match (&arguments.random, &arguments.file) {
         (Some(system), _) => job.solve_random(system),
@@ -109,8 +108,18 @@ impl Job<'_> {
         };
         self.session.stage("ordering blocks");
         let graph = Explicit::from_root(system, (!self.arguments.all).then_some(root))?;
+        let needs_blocks = self
+            .arguments
+            .diagnostic
+            .as_deref()
+            .is_some_and(|path| Extension::of(path, &[Extension::Bes]).is_ok());
+        let blocks = needs_blocks
+            .then(|| Blocks::new(system, (!self.arguments.all).then_some(root)))
+            .transpose()?;
         let findings = self.find(&graph, root, |variable| variable)?;
-        self.present(findings, system, system.names(), &|variable| graph.rank(variable))
+        self.present(findings, system, system.names(), &|variable| {
+            blocks.as_ref().map_or(0, |blocks| blocks.rank(system, variable))
+        })
     }
 
     fn solve_random(self, system: &RandomSystem) -> Result<Status, Failure> {

@@ -21,7 +21,7 @@ Example:
 pub(super) struct Arguments {
     /// The equation system or parity game
     system: PathBuf,
-    /// The diagnostic, as .bes, .txt or .pg
+    /// The diagnostic, as .bes, .txt, .pg or .sol
     diagnostic: PathBuf,
     /// The variable that must be proved [default: the one that the diagnostic names]
     #[arg(long, value_name = "NAME")]

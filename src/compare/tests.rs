@@ -3,7 +3,8 @@ use proptest::prelude::{Just, any, prop, prop_assert, prop_assert_eq, prop_oneof
 use proptest::strategy::Strategy as _;
 
 use super::*;
-use crate::lts::{Alphabet, Reading, Spellings, Transition};
+use crate::check::tests::{alphabet, holds};
+use crate::lts::Transition;
 use crate::testing::{Oracle, seeded, systems, union};
 
 /// Unrelated systems, or a system and a copy with one more transition, which are often related.
@@ -28,13 +29,6 @@ fn questions() -> impl Iterator<Item = (Relation, bool)> {
         .flat_map(|&relation| [(relation, false), (relation, relation.has_preorder())])
 }
 
-fn alphabet() -> Alphabet {
-    let (mut alphabet, mut spellings) = (Alphabet::new(Reading::default()), Spellings::default());
-    ["a", "\"b !\"1\"\""].iter().for_each(|label| _ = spellings.intern(label.as_bytes()));
-    alphabet.admit(&spellings);
-    alphabet
-}
-
 proptest! {
     #![proptest_config(seeded(300))]
 
@@ -52,7 +46,7 @@ proptest! {
                     prop_assert_eq!(example.captions.len(), example.graph.lts.states() as usize);
                     let mut text = Vec::new();
                     Formula::new(&refutation).write(&alphabet, &mut text).unwrap();
-                    prop_assert!(text.ends_with(b"\n"));
+                    prop_assert_eq!(initials.map(|initial| holds(&lts, initial, &text)), [true, false], "{:?}: {}", relation, text.escape_ascii());
                 }
             }
         }

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use crate::graph::{BooleanGraph, MAX_STRATA, Operator, Sign};
 use crate::successors::Successors;
-use crate::system::{Alternation, Blocks, Equations, System};
+use crate::system::{Alternation, Blocks, Dialect, Equations, System};
 
 /// A [`System`] whose blocks have been put in order, ready for the [`Solver`](crate::Solver).
 #[derive(Debug)]
@@ -16,14 +16,18 @@ pub struct Explicit<'a> {
 }
 
 impl<'a> Explicit<'a> {
-    /// Prepares to solve any variables of `system`.
+    /// Prepares to solve any variables of `system`. Only in CADP's format, which has no priorities,
+    /// is alternation an error.
     pub fn new(system: &'a System) -> Result<Self, Alternation> {
         Self::from_root(system, None)
     }
 
     /// Prepares to solve only `root` if there is one, whatever the rest of the system is like.
     pub(crate) fn from_root(system: &'a System, root: Option<u32>) -> Result<Self, Alternation> {
-        let blocks = Blocks::new(system, root)?;
+        let blocks = match system.dialect() {
+            Dialect::Cadp => Blocks::new(system, root)?,
+            _ => Blocks::with_alternation(system, root).0,
+        };
         let strata = match &blocks {
             Blocks::Single(_) => vec![0; 2],
             Blocks::ByPriority(ranks) => group_ranks(ranks),
@@ -34,7 +38,7 @@ impl<'a> Explicit<'a> {
 
     /// The block of a variable; see [`Blocks`].
     #[inline(always)]
-    pub(crate) fn rank(&self, variable: u32) -> u32 {
+    fn rank(&self, variable: u32) -> u32 {
         self.blocks.rank(self.system, variable)
     }
 }
@@ -78,6 +82,10 @@ impl BooleanGraph for Explicit<'_> {
     #[inline(always)]
     fn stratum(&self, variable: u32) -> u8 {
         self.strata[self.rank(variable) as usize]
+    }
+
+    fn priority(&self, variable: u32) -> Option<u32> {
+        Some(self.system.priority(variable))
     }
 
     fn dense_count(&self) -> Option<u32> {

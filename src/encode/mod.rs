@@ -2,6 +2,7 @@
 
 mod budget;
 mod explicit;
+pub(crate) mod modal;
 mod pairs;
 mod random;
 mod relation;

@@ -12,6 +12,7 @@ const MCRL2_BINARY: &[u8] = &[0x00, 0x8B, 0xAF];
 pub(crate) enum Format {
     Equations(Dialect),
     Aut,
+    Solution,
 }
 
 pub(crate) fn detect(input: &Input) -> Result<Format, ReadError> {
@@ -51,6 +52,7 @@ fn by_first_word(name: &str, mut cursor: Cursor<'_>) -> Result<Format, Fault> {
     }
     let refuse = |cause| Err(Fault::new(start.at, cause));
     match word {
+        b"paritysol" => Ok(Format::Solution),
         b"des" => Ok(Format::Aut),
         b"block" => Ok(Format::Equations(Dialect::Cadp)),
         b"pbes" => Ok(Format::Equations(Dialect::Mcrl2)),

@@ -115,6 +115,13 @@ impl Alphabet {
         }
     }
 
+    /// The action with this text. The internal action has the one that the files gave it.
+    pub fn find(&self, text: &[u8]) -> Option<Action> {
+        let mut parts = parts(text);
+        parts.sort_unstable();
+        self.keys.find(&parts.join(&b'|')).or((text == self.text(TAU)).then_some(TAU))
+    }
+
     /// Whether some label is internal or hidden.
     pub fn has_tau(&self) -> bool {
         self.has_tau

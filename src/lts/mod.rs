@@ -13,7 +13,7 @@ mod tests;
 pub(crate) use alphabet::{Alphabet, Reading};
 pub(crate) use census::Census;
 pub(crate) use contract::contract;
-pub(crate) use label::{Spellings, gate, is_multi_action, unquoted};
+pub(crate) use label::{Spellings, gate, is_multi_action, parts, unquoted};
 pub(crate) use minimize::{Bisimilarity, Reduction, minimize, reachable_part};
 pub(crate) use spelled::{Numbering, Spelled};
 

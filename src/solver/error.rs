@@ -9,7 +9,7 @@ pub enum Error {
     /// The run was cut short, so the answer is unknown.
     #[error(transparent)]
     Limit(#[from] Limit),
-    /// Two variables of opposite sign, as `Debug` prints them, lie on one cycle.
+    /// Two variables of opposite sign, as `Debug` prints them, lie on one cycle and have no priorities.
     #[error("the system alternates: mu variable {mu} and nu variable {nu} depend on each other")]
     Alternation {
         /// The least fixpoint variable.

@@ -17,6 +17,7 @@ mod config;
 mod coordinator;
 mod counters;
 mod dependencies;
+mod edges;
 mod error;
 mod evidence;
 mod fan_out;
@@ -27,6 +28,7 @@ mod message;
 mod node;
 mod observation;
 mod outbox;
+mod parity;
 mod remainder;
 #[cfg(test)]
 mod schedules;

@@ -2,12 +2,14 @@
 //!
 //! Invariant: a member's settled successors did not decide it and its other successors are members,
 //! so the members are a system of their own. Its components are closed from the innermost outwards,
-//! each when it depends on nothing open outside itself.
+//! each when it depends on nothing open outside itself. One with both signs is a parity game.
 
 use bytemuck::Zeroable;
 
+use super::edges::Edges;
 use super::error::{Error, Limit};
 use super::message::Record;
+use super::parity::{self, Vertex};
 use super::table::Table;
 use crate::graph::{BooleanGraph, Operator, Sign, Variable};
 use crate::memory::PagedVec;
@@ -34,31 +36,6 @@ impl<V: Variable> Member<V> {
     }
 }
 
-/// Edges by source: those of `v` are `targets[ends[v]..ends[v + 1]]`.
-struct Edges {
-    ends: PagedVec<u32>,
-    targets: PagedVec<u32>,
-}
-
-impl Edges {
-    /// `pairs` gives each edge's source and target; it is run twice.
-    fn sort<I: Iterator<Item = (u32, u32)>>(count: usize, pairs: impl Fn() -> I) -> Edges {
-        let mut ends = PagedVec::<u32>::zeroed(count + 2);
-        pairs().for_each(|(source, _)| ends[source as usize + 2] += 1);
-        (2..count + 2).for_each(|source| ends[source] += ends[source - 1]);
-        let mut targets = PagedVec::zeroed(ends[count + 1] as usize);
-        pairs().for_each(|(source, target)| {
-            targets[ends[source as usize + 1] as usize] = target;
-            ends[source as usize + 1] += 1;
-        });
-        Edges { ends, targets }
-    }
-
-    fn of(&self, source: u32) -> &[u32] {
-        &self.targets[self.ends[source as usize] as usize..self.ends[source as usize + 1] as usize]
-    }
-}
-
 /// Sets the value and witness of every member.
 pub(super) fn solve<G: BooleanGraph>(
     graph: &G,
@@ -66,7 +43,7 @@ pub(super) fn solve<G: BooleanGraph>(
 ) -> Result<(), Error> {
     let (operators, pairs) = edges_among(graph, members)?;
     let successors = Edges::sort(members.len(), || pairs.iter().map(|&[from, to]| (from, to)));
-    let predecessors = Edges::sort(members.len(), || pairs.iter().map(|&[from, to]| (to, from)));
+    let predecessors = successors.reversed();
     drop(pairs);
     let count = members.len() as u32;
     let pending = (0..count).map(|member| Some(successors.of(member).len() as u32)).collect();
@@ -77,6 +54,9 @@ pub(super) fn solve<G: BooleanGraph>(
         0..count,
         |member| successors.of(member),
         |component| {
+            if alternation.is_some() {
+                return;
+            }
             open.clear();
             open.extend(component.iter().filter(|&&member| solution.is_open(member)));
             let variable = |member: u32| solution.members[member as usize].variable;
@@ -85,7 +65,14 @@ pub(super) fn solve<G: BooleanGraph>(
             };
             // A member on no cycle is open here only if it relayed, and then its default is right too.
             match (with_sign(Sign::Mu), with_sign(Sign::Nu)) {
-                (Some(mu), Some(nu)) => _ = alternation.get_or_insert((mu, nu)),
+                (Some(mu), Some(nu)) => match open
+                    .iter()
+                    .map(|&member| graph.priority(variable(member)))
+                    .collect::<Option<Vec<_>>>()
+                {
+                    Some(priorities) => solution.play(&open, &priorities, &successors),
+                    None => _ = alternation.get_or_insert((mu, nu)),
+                },
                 (_, nu) => solution.close(&open, nu.is_some(), &successors),
             }
         },
@@ -165,8 +152,40 @@ impl<V> Solution<'_, V> {
         for &member in open {
             (self.members[member as usize].value, self.pending[member as usize]) = (value, None);
         }
-        self.settled.extend(open);
+        self.propagate(open);
+    }
+
+    /// Solves members that depend only on each other as a parity game, and propagates their values.
+    fn play(&mut self, open: &[u32], priorities: &[u32], successors: &Edges) {
+        // Until the game is solved, a member's witness is its vertex.
+        open.iter()
+            .zip(0..)
+            .for_each(|(&member, vertex)| self.members[member as usize].witness = vertex);
+        let (mut moves, mut vertices) = (Edges::new(), PagedVec::new());
+        for &member in open {
+            moves.push(
+                successors
+                    .of(member)
+                    .iter()
+                    .filter(|&&next| self.is_open(next))
+                    .map(|&next| self.members[next as usize].witness),
+            );
+            vertices.push(Vertex::new(self.operators[member as usize].decisive_value()));
+        }
+        parity::solve(&mut vertices, priorities, &moves);
+        for (&member, vertex) in open.iter().zip(vertices.iter()) {
+            let entry = &mut self.members[member as usize];
+            (entry.value, entry.witness) =
+                (vertex.value(), vertex.winning_move().map_or(member, |next| open[next as usize]));
+            self.pending[member as usize] = None;
+        }
+        self.propagate(open);
+    }
+
+    fn propagate(&mut self, solved: &[u32]) {
+        self.settled.extend(solved);
         while let Some(successor) = self.settled.pop() {
+            let value = self.members[successor as usize].value;
             for &member in self.predecessors.of(successor) {
                 let Some(pending) = &mut self.pending[member as usize] else { continue };
                 *pending -= 1;

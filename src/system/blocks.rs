@@ -1,7 +1,8 @@
 //! Orders a stored system's variables into blocks by what they depend on, whatever the file says.
 //!
 //! Invariant: no successor has a greater rank than its variable, and a rank's parity is its sign,
-//! even for `nu`. So each rank is a block, and blocks depend on each other without a cycle.
+//! even for `nu`. So each rank is a block, and blocks depend on each other without a cycle. Where
+//! the system alternates, only the first half holds.
 
 use rayon::prelude::*;
 
@@ -12,6 +13,8 @@ use crate::scc::for_each_component;
 
 /// With few priorities, a set of them is one word.
 const FEW: usize = Heads::FEW_PRIORITIES;
+const WALKS: u64 = 4;
+const LONGEST_WALK: usize = 20_000;
 const SCANNED_TOGETHER: u32 = 1 << 14;
 
 /// Two variables of opposite sign that lie on one cycle.
@@ -30,36 +33,50 @@ pub(crate) enum Blocks {
 }
 
 impl Blocks {
-    /// Ranks the variables that `root` reaches, or all of them.
+    /// Ranks the variables that `root` reaches, or all of them, unless they alternate.
     pub fn new(system: &System, root: Option<u32>) -> Result<Blocks, Alternation> {
+        let describe = |variable| system.names.describe(system.names.name(variable));
+        match Blocks::with_alternation(system, root) {
+            (_, Some((mu, nu))) => Err(Alternation { mu: describe(mu), nu: describe(nu) }),
+            (blocks, None) => Ok(blocks),
+        }
+    }
+
+    /// Also gives a `mu` and a `nu` variable on one cycle, if there are any.
+    pub fn with_alternation(system: &System, root: Option<u32>) -> (Blocks, Option<(u32, u32)>) {
         let priorities =
             (0..system.variables()).map(|variable| system.heads.low(variable).priority());
         let (any_bits, all_bits) =
             priorities.fold((0, u32::MAX), |(any, all), priority| (any | priority, all & priority));
         if (any_bits ^ all_bits) & 1 == 0 {
-            return Ok(Blocks::Single(Sign::of_priority(any_bits)));
+            return (Blocks::Single(Sign::of_priority(any_bits)), None);
         }
+        let mut coarse = Blocks::Single(Sign::Nu);
         if system.heads.has_few_priorities() {
             let edges = edges_between_priorities(system);
-            if let Ok(ranks) = rank(
+            let (ranks, mixed) = rank(
                 FEW as u32,
                 0..FEW as u32,
                 |priority| &edges[priority as usize],
                 Sign::of_priority,
-            ) {
-                return Ok(Blocks::ByPriority(ranks.to_vec()));
+            );
+            coarse = Blocks::ByPriority(ranks.to_vec());
+            if mixed.is_none() {
+                return (coarse, None);
             }
         }
+        // Where cycles of both signs are everywhere, ranking each variable would gain nothing.
+        if let Some(mixed) = mixed_cycle(system, root.unwrap_or(0)) {
+            return (coarse, Some(mixed));
+        }
         let starts = root.map_or(0..system.variables(), |root| root..root + 1);
-        let describe = |variable| system.names.describe(system.names.name(variable));
-        rank(
+        let (ranks, mixed) = rank(
             system.variables(),
             starts,
             |variable| system.successors(variable),
             |variable| system.sign(variable),
-        )
-        .map(Blocks::ByVariable)
-        .map_err(|(mu, nu)| Alternation { mu: describe(mu), nu: describe(nu) })
+        );
+        (Blocks::ByVariable(ranks), mixed)
     }
 
     #[inline(always)]
@@ -70,6 +87,27 @@ impl Blocks {
             Blocks::ByVariable(ranks) => ranks[variable as usize],
         }
     }
+}
+
+/// Two variables of opposite sign on the cycle that a short random walk ends in, if it does.
+fn mixed_cycle(system: &System, start: u32) -> Option<(u32, u32)> {
+    (0..WALKS).find_map(|walk| {
+        let (mut path, mut positions) = (vec![start], foldhash::HashMap::default());
+        loop {
+            let variable = path[path.len() - 1];
+            if let Some(earlier) = positions.insert(variable, path.len()) {
+                let with_sign = |sign| {
+                    path[earlier..].iter().copied().find(|&variable| system.sign(variable) == sign)
+                };
+                return with_sign(Sign::Mu).zip(with_sign(Sign::Nu));
+            }
+            let successors = Some(system.successors(variable))
+                .filter(|successors| !successors.is_empty() && path.len() < LONGEST_WALK)?;
+            path.push(
+                successors[crate::mix::mix(variable.into(), walk) as usize % successors.len()],
+            );
+        }
+    })
 }
 
 /// For each priority, the priorities of its variables' successors.
@@ -103,22 +141,24 @@ fn edges_between_priorities(system: &System) -> Vec<Vec<u32>> {
         .collect()
 }
 
-/// The least ranks that keep the invariant, or a `mu` and a `nu` vertex in one component.
-fn rank<'a>(
+/// The least ranks that keep the invariant, and a `mu` and a `nu` vertex in one component.
+pub(crate) fn rank<'a>(
     count: u32,
     starts: std::ops::Range<u32>,
     successors: impl Fn(u32) -> &'a [u32] + Copy,
     sign: impl Fn(u32) -> Sign,
-) -> Result<PagedVec<u32>, (u32, u32)> {
+) -> (PagedVec<u32>, Option<(u32, u32)>) {
     let (mut ranks, mut mixed) = (PagedVec::<u32>::zeroed(count as usize), None);
     for_each_component(count, starts, successors, |members| {
         let with_sign = |wanted| members.iter().copied().find(|&member| sign(member) == wanted);
-        mixed = mixed.or_else(|| with_sign(Sign::Mu).zip(with_sign(Sign::Nu)));
+        let both = with_sign(Sign::Mu).zip(with_sign(Sign::Nu));
+        mixed = mixed.or(both);
         let below =
             members.iter().flat_map(|&member| successors(member)).map(|&next| ranks[next as usize]);
         let least = below.max().unwrap_or(0);
-        let rank = least + u32::from(Sign::of_priority(least) != sign(members[0]));
+        let rank =
+            least + u32::from(both.is_some() || Sign::of_priority(least) != sign(members[0]));
         members.iter().for_each(|&member| ranks[member as usize] = rank);
     });
-    mixed.map_or(Ok(ranks), Err)
+    (ranks, mixed)
 }

@@ -10,7 +10,7 @@ mod lookup;
 mod names;
 
 pub use blocks::Alternation;
-pub(crate) use blocks::Blocks;
+pub(crate) use blocks::{Blocks, rank};
 pub(crate) use builder::{Builder, Flaw, Part};
 pub(crate) use census::Census;
 pub(crate) use head::{Head, Heads};

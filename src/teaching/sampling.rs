@@ -9,6 +9,7 @@ const LONGEST_RUN: usize = 100_000;
 const SNAPSHOT_PERIOD: usize = 8;
 /// The states that are searched from one snapshot.
 const STATES_PER_SNAPSHOT: usize = 200_000;
+const STATES_TO_WRONG_VERDICT: usize = 2_000_000;
 
 /// A detector's record over many runs.
 #[derive(Clone, Copy, Debug, Default)]
@@ -87,7 +88,7 @@ impl Lesson<'_> {
             machine.apply(&mut world, chosen);
             moves.push(chosen);
         }
-        match Graph::default().search(&mut machine, &world, STATES_PER_SNAPSHOT, |violation| {
+        match Graph::default().search(&mut machine, &world, STATES_TO_WRONG_VERDICT, |violation| {
             violation == Violation::WrongVerdict
         }) {
             Ending::Violated(_, rest) => machine.schedule(&[moves, rest].concat()),

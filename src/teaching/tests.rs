@@ -53,7 +53,7 @@ fn is_caught<D: Detector>() {
     assert_eq!(Story::tell::<D>(&lesson, &found).unwrap().violation, Some(violation));
     assert!(
         lesson
-            .replay::<D>(&lesson.to_wrong_verdict::<D>(schedule))
+            .replay::<D>(&lesson.to_wrong_verdict::<D>(Schedule::default()))
             .unwrap()
             .contains("WRONG VERDICT: false")
     );

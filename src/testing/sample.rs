@@ -48,6 +48,23 @@ pub(crate) fn samples(most_variables: usize) -> impl Strategy<Value = Sample> {
 }
 
 impl Sample {
+    /// Each equation from its sign and operator, and draws for its successors. It has no blocks.
+    pub fn alternating(drawn: &[([bool; 2], Vec<u32>)]) -> Sample {
+        let equation = |([is_nu, is_and], draws): &([bool; 2], Vec<u32>)| Equation {
+            block: 0,
+            sign: if *is_nu { Sign::Nu } else { Sign::Mu },
+            operator: Operator::of_constant(*is_and),
+            successors: draws.iter().map(|draw| draw % drawn.len() as u32).collect(),
+        };
+        Sample { equations: drawn.iter().map(equation).collect() }
+    }
+
+    pub fn by_definition(&self) -> Vec<bool> {
+        let mut values = vec![false; self.equations.len()];
+        self.solve_from(0, &mut values);
+        values
+    }
+
     pub fn len(&self) -> u32 {
         self.equations.len() as u32
     }
@@ -113,8 +130,7 @@ proptest! {
 
     #[test]
     fn the_textbook_solver_meets_the_definition(sample in samples(11)) {
-        let mut values = vec![false; sample.equations.len()];
-        sample.solve_from(0, &mut values);
+        let values = sample.by_definition();
         prop_assert_eq!((0..sample.len()).map(|variable| sample.value(variable)).collect::<Vec<_>>(), values);
     }
 }

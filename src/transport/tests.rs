@@ -2,9 +2,13 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 
-use crate::encode::{RandomSystem, Scattered};
-use crate::testing::{cases, seeded, textbook};
+use crate::encode::{Explicit, RandomSystem, Scattered};
+use crate::format::Input;
+use crate::format::equations::{Listing, Target};
+use crate::testing::{Sample, cases, seeded, textbook};
+use crate::verify::Diagnostic;
 use crate::{BooleanGraph, Error, Limit, Monitor, Operator, Options, Sign, Solver, Successors};
+use crate::{Fact, Scope};
 
 proptest! {
     #![proptest_config(seeded(1500))]
@@ -113,5 +117,32 @@ fn a_cycle_through_both_signs_is_an_error() {
     }
     for root in [0, 1] {
         assert!(matches!(Solver::new(&Alternating).solve(root), Err(Error::Alternation { .. })));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn alternating_games_meet_the_definition_and_their_proofs_verify(
+        vertices in prop::collection::vec((any::<[bool; 2]>(), prop::collection::vec(any::<u32>(), 1..4)), 1..13),
+        nodes in 1..4usize,
+    ) {
+        let sample = Sample::alternating(&vertices);
+        let (expected, system) = (sample.by_definition(), crate::testing::system(sample.text()));
+        let (graph, mut facts) = (Explicit::new(&system).unwrap(), Vec::new());
+        prop_assert_eq!(Solver::new(&graph).nodes(nodes).solve(0).unwrap().value, expected[0]);
+        Solver::new(&graph).nodes(nodes).prove(0, Scope::All, |fact| facts.push(fact)).unwrap();
+        facts.sort_by_key(|fact| fact.variable);
+        prop_assert_eq!(facts.iter().map(|fact| fact.value).collect::<Vec<_>>(), expected);
+        let verifies = |facts: &[Fact<u32>]| {
+            let (listing, mut text) = (Listing { system: &system, names: system.names(), root: 0, proof: Some(facts), rank: &|_| 0 }, Vec::new());
+            listing.write(Target::Solution, &mut text).unwrap();
+            Diagnostic::read(&Input::from_bytes("solution", text)).unwrap().verify(&system, None).is_ok()
+        };
+        prop_assert!(verifies(&facts));
+        // The loser's best try is no proof, whichever moves it has.
+        let flipped = |fact: &Fact<u32>| Fact { value: !fact.value, witness: system.successors(fact.variable).first().copied(), ..*fact };
+        prop_assert!(!verifies(&facts.iter().map(flipped).collect::<Vec<_>>()));
     }
 }

@@ -26,6 +26,15 @@ impl Components {
         }
     }
 
+    /// A search that sees only the vertices that are reopened.
+    pub fn all_complete(vertices: u32) -> Components {
+        Components { positions: vec![COMPLETE; vertices as usize], ..Components::new(0) }
+    }
+
+    pub fn reopen(&mut self, vertices: &[u32]) {
+        vertices.iter().for_each(|&vertex| self.positions[vertex as usize] = UNSEEN);
+    }
+
     /// Visits each new component that `start` reaches, after those that it reaches itself.
     pub fn search<'a, E>(
         &mut self,

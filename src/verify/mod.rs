@@ -1,9 +1,9 @@
-//! Checks a diagnostic against its system, in linear time and without the solver.
+//! Checks a diagnostic against its system, without the solver, and in linear time unless it alternates.
 //!
 //! A diagnostic is a sub-system in which nothing is left to choose. It is a proof when:
 //!
 //! 1. all that a variable rests on, constants and cycles alike, has one value, which is then the
-//!    variable's own; a cycle has the default value of its sign;
+//!    variable's own; a cycle has the default value of its outermost variable's sign;
 //! 2. each variable has the sign that it has in the system, and only edges that it has there;
 //! 3. a true `and` and a false `or` keep all their edges, and any other variable keeps one or more.
 //!
@@ -11,23 +11,27 @@
 
 mod components;
 mod rejection;
+mod strategy;
 #[cfg(test)]
 mod tests;
 mod values;
 
 pub use rejection::Rejection;
 
-use crate::format::equations::{Claim, Naming, read_claim};
-use crate::format::{Input, ReadError, read_system};
-use crate::graph::Operator;
+use crate::format::equations::{Claim, Naming, read_claim, read_solution};
+use crate::format::{Format, Input, ReadError, detect, read_system};
+use crate::graph::{Fact, Operator};
 use crate::system::{Dialect, System};
 use rejection::Reason;
 
 /// A diagnostic file: a sub-system, and what it says that it proves.
 #[derive(Debug)]
-pub struct Diagnostic {
-    part: System,
-    claim: Option<Claim>,
+pub struct Diagnostic(Content);
+
+#[derive(Debug)]
+enum Content {
+    Part(Box<System>, Option<Claim>),
+    Strategies(Vec<Fact<u64>>),
 }
 
 /// What a diagnostic proves.
@@ -43,26 +47,46 @@ pub struct Proven {
 }
 
 impl Diagnostic {
-    /// Reads a diagnostic in any format that [`read_system`] takes.
+    /// Reads a diagnostic in any format that [`read_system`] takes, or a solution in Oink's.
     pub fn read(input: &Input) -> Result<Diagnostic, ReadError> {
-        Ok(Diagnostic { part: read_system(input)?, claim: read_claim(input)? })
+        Ok(Diagnostic(match detect(input)? {
+            Format::Solution => Content::Strategies(read_solution(input)?),
+            _ => Content::Part(Box::new(read_system(input)?), read_claim(input)?),
+        }))
     }
 
     /// Checks that this proves the value of `variable` in `system`, or of the variable that it names.
     pub fn verify(&self, system: &System, variable: Option<u32>) -> Result<Proven, Rejection> {
-        let part = &self.part;
+        match &self.0 {
+            Content::Strategies(facts) => {
+                let claimed: Vec<_> = (0..).zip(facts.iter().map(|fact| fact.value)).collect();
+                Self::check(&strategy::sub_game(facts, system)?, &claimed, None, system, variable)
+            }
+            Content::Part(part, None) => Self::check(part, &[], None, system, variable),
+            Content::Part(part, Some(Claim { label, value })) => {
+                let own = part.names().find(label).ok_or_else(|| Rejection::absent(label))?;
+                Self::check(part, &[(own, *value)], Some(own), system, variable)
+            }
+        }
+    }
+
+    fn check(
+        part: &System,
+        claimed: &[(u32, bool)],
+        root: Option<u32>,
+        system: &System,
+        variable: Option<u32>,
+    ) -> Result<Proven, Rejection> {
         let reject = |own: u32, reason| Rejection::new(part, own, reason);
         let naming = Naming::new(system.names(), system.default_variable(), part.dialect());
         let original_of =
             |own| naming.find(part.names(), own).ok_or_else(|| reject(own, Reason::Foreign));
         let originals = (0..part.variables()).map(original_of).collect::<Result<Vec<u32>, _>>()?;
-        let claimed = match &self.claim {
-            Some(Claim { label, value }) => {
-                Some((part.names().find(label).ok_or_else(|| Rejection::absent(label))?, *value))
-            }
-            None => None,
+        let priority = |own: u32| {
+            (system.dialect() != Dialect::Cadp).then(|| system.priority(originals[own as usize]))
         };
-        let values = values::derive(part, claimed).map_err(|(own, reason)| reject(own, reason))?;
+        let values = values::derive(part, claimed, &priority)
+            .map_err(|(own, reason)| reject(own, reason))?;
         let mut checker = Checker {
             system,
             part,
@@ -73,10 +97,7 @@ impl Diagnostic {
             checker.check(own, values[own as usize]).map_err(|reason| reject(own, reason))
         })?;
 
-        let named = claimed
-            .map(|(own, _)| own)
-            .or(part.default_variable())
-            .map(|own| originals[own as usize]);
+        let named = root.or(part.default_variable()).map(|own| originals[own as usize]);
         let wanted = variable.or(named).or(system.default_variable()).unwrap_or(originals[0]);
         let own = originals.iter().position(|&original| original == wanted);
         let own = own.ok_or_else(|| Rejection::absent(&system.label(wanted)))?;

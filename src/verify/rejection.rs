@@ -35,11 +35,21 @@ pub(super) enum Reason {
     WrongLeaf(bool),
     #[error("rests on both true and false variables")]
     Mixed,
+    #[error("is said to be won by one player, but the other can take the play there")]
+    Contested,
+    #[error("is said to be won by its owner, but has no move")]
+    NoMove,
+    #[error("is listed twice")]
+    Repeated,
 }
 
 impl Rejection {
     pub(super) fn new(part: &System, variable: u32, reason: Reason) -> Rejection {
         Rejection { subject: part.names().describe(part.names().name(variable)), reason }
+    }
+
+    pub(super) fn about(subject: String, reason: Reason) -> Rejection {
+        Rejection { subject, reason }
     }
 
     pub(super) fn absent(label: &str) -> Rejection {

@@ -75,7 +75,7 @@ fn an_output_is_checked_first_and_appears_whole_or_not_at_all() {
         .fails_with("cannot write nowhere/proof.bes");
     sandbox
         .run(&format!("{endless} --diagnostic proof.doc"))
-        .fails_with("must end in one of .bes, .txt, .pg, .dot");
+        .fails_with("must end in one of .bes, .txt, .pg, .dot, .sol");
     sandbox.run("convert data/lift.bes data/../data/lift.bes").fails_with("it is also an input");
     sandbox.write("old.bes", "old");
     sandbox.pipe(b"0 0 0 1;", "convert - old.bes").fails_with("vertex 1 is not defined");

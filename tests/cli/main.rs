@@ -1,6 +1,7 @@
 //! Tests of the `dsolve` command, as users run it.
 
 mod bench;
+mod check;
 mod compare;
 mod faults;
 mod files;

@@ -83,11 +83,13 @@ fn lists_all_values_without_the_helpers() {
 }
 
 #[test]
-fn alternation_is_an_error_only_where_it_is_reached() {
-    let (sandbox, game) = (Sandbox::new(), b"0 0 0 0;\n1 1 0 2;\n2 2 0 1;\n");
-    assert!(sandbox.pipe(game, "solve -").verdict());
-    sandbox.pipe(game, "solve - --variable 1").fails_with("vertex 1 is mu, vertex 2 is nu");
-    sandbox.pipe(game, "convert - --to bes").fails_with("alternates");
+fn earlier_equations_dominate() {
+    let sandbox = Sandbox::new();
+    assert!(!sandbox.pipe(b"pbes mu X = Y; nu Y = X; init X;", "solve -").verdict());
+    assert!(sandbox.pipe(b"pbes nu Y = X; mu X = Y; init X;", "solve -").verdict());
+    sandbox
+        .pipe(b"pbes nu Y = X; mu X = Y; init X;", "convert - --to bes")
+        .fails_with("alternates");
 }
 
 #[test]

@@ -256,8 +256,7 @@ impl Builder {
 
 pub(crate) fn read_aut(input: &Input) -> Result<Spelled, ReadError> {
     if detect(input)? != Format::Aut {
-        return Err(input
-            .refused("this is an equation system, where a transition system (.aut) is expected"));
+        return Err(input.refused("this is not a transition system (.aut)"));
     }
     let mut builder = Builder::default();
     chunks::parse(input, &Aut { states: u64::MAX }, |part, text| builder.commit(part, text))?;

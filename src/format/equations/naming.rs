@@ -56,10 +56,17 @@ impl<'a> Naming<'a> {
                 self.names.find_in(other.stem(name.scope), name.number)
             }
             _ if self.target == Dialect::Mcrl2 => self.names.find(&other.label(variable)),
-            Dialect::Game => self
-                .names
-                .find_name(Name { scope: Scopes::ANONYMOUS, number: self.swap(name.number) }),
-            _ => u32::try_from(self.swap(name.number))
+            _ => self.find_number(name.number),
+        }
+    }
+
+    /// The inverse of [`Naming::number`], except within CADP's format.
+    pub fn find_number(&self, number: u64) -> Option<u32> {
+        match self.names.dialect() {
+            Dialect::Game => {
+                self.names.find_name(Name { scope: Scopes::ANONYMOUS, number: self.swap(number) })
+            }
+            _ => u32::try_from(self.swap(number))
                 .ok()
                 .filter(|&position| position < self.names.count()),
         }

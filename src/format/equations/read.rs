@@ -13,6 +13,9 @@ use crate::system::{Builder, Dialect, Flaw, Heads, Name, Part, Scopes, System};
 /// A large input is parsed on all threads of the current [rayon] pool.
 pub fn read_system(input: &Input) -> Result<System, ReadError> {
     match detect(input)? {
+        Format::Solution => {
+            Err(input.refused("this is a solution; check it with `dsolve verify GAME SOLUTION`"))
+        }
         Format::Aut => Err(input.refused(
             "this is a transition system, where an equation system or a game is expected",
         )),

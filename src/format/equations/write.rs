@@ -16,6 +16,8 @@ use crate::system::{Dialect, Equations, Names};
 pub(crate) enum Target {
     Text(Dialect),
     Dot,
+    /// Only for a proof.
+    Solution,
 }
 
 /// What is to be written.
@@ -68,6 +70,11 @@ impl<T: Equations> Listing<'_, T> {
             Target::Text(Dialect::Cadp) => self.write_cadp(naming(Dialect::Cadp), out),
             Target::Text(Dialect::Mcrl2) => self.write_mcrl2(naming(Dialect::Mcrl2), out),
             Target::Text(Dialect::Game) => self.write_game(naming(Dialect::Game), out),
+            Target::Solution => super::solution::write_solution(
+                self.proof.unwrap_or_default(),
+                naming(Dialect::Game),
+                out,
+            ),
             Target::Dot => self.write_dot(out),
         }
     }

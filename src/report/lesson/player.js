@@ -1,7 +1,7 @@
 // Draws one frame of `story`. Every name goes through textContent, so it stays text.
 const OWNERS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b8860b", "#56b4e9", "#6a3d9a", "#444444"];
 const [WORK, CONTROL, MISSED] = ["#1c2430", "#8a7fb5", "#d50000"];
-const RADIUS = 30, LANE = 96, MARGIN = 84;
+const RADIUS = 30, LANE = 120, MARGIN = 84;
 const byId = (id) => document.getElementById(id);
 const last = story.frames.length - 1;
 let current = 0, timer = null;
@@ -79,10 +79,17 @@ function drawDiagram(frame) {
     add(add(svg, "path", { d: `M${x1} ${y1}L${x2} ${y2}`, stroke: colour, "stroke-width": isMissed ? 4 : 2, "stroke-dasharray": message.is_work ? "none" : "6 4" }), "title", {}, message.text);
     if (arrival <= current) arrowhead(svg, x2, y2, Math.atan2(y2 - y1, x2 - x1), colour);
     else add(svg, "circle", { cx: x2, cy: y2, r: 5, fill: colour });
-    const along = 0.35 + 0.15 * (labels.length % 3);
-    if (message.is_work || arrival >= current) labels.push([x1 + along * (x2 - x1), y1 + along * (y2 - y1) - 5, colour, message.text]);
+    labels.push({ x1, y1, x2, y2, colour, text: message.text, urgency: isMissed ? 3 : message.sent === current || arrival === current ? 2 : Number(message.is_work) });
   }
-  for (const [x, y, colour, text] of labels) add(svg, "text", { x, y, class: "label", style: `fill:${colour}` }, text);
+  // Each label takes the first free place on its arrow. One that finds none is left to the tooltip.
+  const taken = [];
+  for (const { x1, y1, x2, y2, colour, text } of labels.sort((one, other) => other.urgency - one.urgency)) {
+    const places = [0.5, 0.3, 0.7, 0.15, 0.85].map((along) => ({ x: x1 + along * (x2 - x1), y: y1 + along * (y2 - y1) - 4, half: 3.6 * text.length + 2 }));
+    const place = places.find((own) => taken.every((other) => Math.abs(own.x - other.x) > own.half + other.half || Math.abs(own.y - other.y) > 15));
+    if (!place) continue;
+    taken.push(place);
+    add(svg, "text", { x: place.x, y: place.y, class: "label", style: `fill:${colour}` }, text);
+  }
   story.frames.slice(0, current + 1).forEach((other, step) => {
     if (other.claim === null && !other.is_wrong) return;
     const [colour, text] = other.claim === false ? [MISSED, "false announcement"] : other.is_wrong ? [MISSED, "wrong verdict"] : ["#1b5e20", "termination"];

@@ -149,7 +149,16 @@ impl<'a> Cluster<'a> {
             self.tell_all(&Notice::InputBytes(bytes.to_vec()));
         }
         self.tell_all(&Notice::Input { piped: piped.is_some() });
-        self.wait_between_runs(|cluster, _| cluster.link.is_flushed())
+        self.flush()
+    }
+
+    /// This takes nothing in, so that the coordinator finds a mistake in an input before it hears of it.
+    fn flush(&mut self) -> Result<(), Error> {
+        self.link.poll(Duration::ZERO)?;
+        while !self.link.is_flushed() {
+            self.link.poll(NAP)?;
+        }
+        Ok(())
     }
 
     /// On a worker, what the coordinator passed to [`Cluster::share_input`].
@@ -169,9 +178,7 @@ impl<'a> Cluster<'a> {
         self.wait_between_runs(|cluster, peer| {
             cluster.peers[peer as usize].is_gone || !(is_coordinator || peer == COORDINATOR)
         })?;
-        while !self.link.is_flushed() {
-            self.link.poll(NAP)?;
-        }
+        self.flush()?;
         self.link.finish();
         Ok(())
     }
