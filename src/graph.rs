@@ -105,7 +105,7 @@ pub trait BooleanGraph: Sync {
     fn sign(&self, variable: Self::Variable) -> Sign;
 
     /// As in a max-parity game: even for `nu`, odd for `mu`, and greater for the outer equation.
-    /// It is asked only of variables on a cycle through both signs, which without it is an error.
+    /// It is asked only where a cycle has both signs, which without it is an error.
     fn priority(&self, _variable: Self::Variable) -> Option<u32> {
         None
     }

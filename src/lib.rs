@@ -7,6 +7,8 @@
 #![doc = include_str!("../examples/jugs.rs")]
 //! ```
 //!
+//! [`teaching`] runs the same nodes under chosen schedules, with a termination detector of your own.
+//!
 //! A system from a file is a [`System`], which [`encode::Explicit`] makes a graph of:
 //!
 //! ```

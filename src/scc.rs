@@ -3,8 +3,13 @@
 //! Invariant (Pearce's form of Tarjan's algorithm): `low[v]` is the least visit number known to be
 //! reachable from `v` among unfinished vertices, or `DONE` once `v`'s component has been reported.
 
-use crate::memory::PagedVec;
+use foldhash::HashMap;
 
+use crate::graph::Sign;
+use crate::memory::PagedVec;
+use crate::mix::mix;
+
+const WALKS: u64 = 4;
 const UNSEEN: u32 = 0;
 const DONE: u32 = u32::MAX;
 
@@ -69,6 +74,31 @@ pub(crate) fn for_each_component<'a, E: Edge + 'a>(
             }
         }
     }
+}
+
+/// A `mu` and a `nu` vertex of one component, if a few short random walks happen to show them.
+pub(crate) fn mixed_cycle<'a>(
+    count: u32,
+    start: u32,
+    successors: impl Fn(u32) -> &'a [u32],
+    sign: impl Fn(u32) -> Sign,
+) -> Option<(u32, u32)> {
+    (0..WALKS).find_map(|walk| {
+        let (mut vertex, mut first_visits, mut latest) = (start, HashMap::default(), [None; 2]);
+        // A walk in a random graph meets itself after about the root of its size.
+        for step in 0..8 * u64::from(count.isqrt()) {
+            latest[sign(vertex) as usize] = Some((step, vertex));
+            let first_visit = *first_visits.entry(vertex).or_insert(step);
+            if let [Some((mu_step, mu)), Some((nu_step, nu))] = latest
+                && first_visit < mu_step.min(nu_step)
+            {
+                return Some((mu, nu));
+            }
+            vertex = successors(vertex)
+                [(mix(step, walk) as usize).checked_rem(successors(vertex).len())?];
+        }
+        None
+    })
 }
 
 #[cfg(test)]

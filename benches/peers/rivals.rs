@@ -16,6 +16,19 @@ pub fn of(command: &[&str]) -> Vec<Program> {
         ["compare", "--relation", relation, left, right] => {
             rivals(command, "ltscompare", equivalence(relation), &[left, right])
         }
+        // mCRL2 needs the actions declared; it finds them beside the model, as MODEL.mcrl2.
+        ["check", model, formula] => {
+            let (data, system) =
+                (model.replace(".aut", ".mcrl2"), std::env::temp_dir().join("dsolve-peers.pbes"));
+            let system = system.to_str().expect("the path is text");
+            vec![Program::new(
+                "mCRL2",
+                [
+                    vec!["lts2pbes", "-D", &data, "-f", formula, model, system],
+                    vec!["pbessolve", system],
+                ],
+            )]
+        }
         _ => Vec::new(),
     }
 }

@@ -33,7 +33,7 @@ use failure::Failure;
 use options::{Common, Solving};
 use session::Session;
 
-/// Solves Boolean equation systems and parity games on the fly, on many nodes
+/// Solves Boolean equation systems and parity games on the fly, and compares and checks transition systems
 #[derive(Parser)]
 #[command(
     name = "dsolve",

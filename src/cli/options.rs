@@ -66,6 +66,14 @@ pub(super) struct Solving {
     pub simulated: Simulated,
 }
 
+/// Lets a script give every command the same options.
+#[derive(Args, Clone, Debug)]
+pub(super) struct NotSolving {
+    /// Has no effect: this command does not run the solver
+    #[arg(long, value_enum, hide_possible_values = true)]
+    transport: Option<Transport>,
+}
+
 impl Common {
     /// The solver's defaults, with the number of nodes that was asked for.
     pub fn solver_options(&self) -> Options {

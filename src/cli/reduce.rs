@@ -7,6 +7,7 @@ use clap::Args;
 use super::answer::Status;
 use super::failure::Failure;
 use super::model::{Labels, Models};
+use super::options::NotSolving;
 use super::output::{Destination, Extension};
 use super::session::Session;
 use crate::format::aut::Drawing;
@@ -25,6 +26,8 @@ pub(super) struct Arguments {
     relation: Bisimilarity,
     #[command(flatten)]
     destination: Destination,
+    #[command(flatten)]
+    not_solving: NotSolving,
     #[command(flatten)]
     labels: Labels,
 }

@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::answer::{Answer, Status};
 use super::failure::Failure;
+use super::options::NotSolving;
 use super::session::Session;
 use super::solve::find_variable;
 use crate::format::{Input, read_system};
@@ -26,6 +27,8 @@ pub(super) struct Arguments {
     /// The variable that must be proved [default: the one that the diagnostic names]
     #[arg(long, value_name = "NAME")]
     variable: Option<String>,
+    #[command(flatten)]
+    not_solving: NotSolving,
 }
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Failure> {

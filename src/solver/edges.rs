@@ -1,6 +1,6 @@
 //! A small stored graph, for what is solved on one node.
 
-use crate::memory::PagedVec;
+use crate::memory::{PagedVec, prefetch};
 
 /// The edges of `v` go to `targets[bounds[v]..bounds[v + 1]]`.
 pub(super) struct Edges {
@@ -39,6 +39,11 @@ impl Edges {
             (0..count as u32)
                 .flat_map(|source| self.of(source).iter().map(move |&target| (target, source)))
         })
+    }
+
+    #[inline(always)]
+    pub fn prefetch_bounds(&self, source: u32) {
+        prefetch(&self.bounds[source as usize]);
     }
 
     #[inline(always)]

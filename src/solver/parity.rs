@@ -9,7 +9,7 @@
 //! won. The lowest region is closed and its tangles are new, so every pass learns something.
 
 use super::edges::Edges;
-use crate::memory::PagedVec;
+use crate::memory::{PagedVec, prefetch};
 use crate::scc::for_each_component;
 
 /// The regions of solved vertices, by value. Regions of a pass are numbered above them.
@@ -65,8 +65,14 @@ struct Game<'a> {
     positions: PagedVec<u32>,
 }
 
-/// Every vertex must have a successor. An even priority is good for `true`.
-pub(super) fn solve(vertices: &mut [Vertex], priorities: &[u32], successors: &Edges) {
+/// Every vertex must have a successor. An even priority is good for `true`. This gives up,
+/// with false, when its passes have gone over the game `patience` times.
+pub(super) fn solve(
+    vertices: &mut [Vertex],
+    priorities: &[u32],
+    successors: &Edges,
+    patience: usize,
+) -> bool {
     let count = vertices.len();
     let mut unsolved: Vec<u64> = priorities
         .iter()
@@ -86,7 +92,11 @@ pub(super) fn solve(vertices: &mut [Vertex], priorities: &[u32], successors: &Ed
         members: Vec::new(),
         positions,
     };
-    while !unsolved.is_empty() {
+    let mut budget = patience.saturating_mul(count);
+    while !unsolved.is_empty()
+        && let Some(left) = budget.checked_sub(unsolved.len())
+    {
+        budget = left;
         let dominions = game.decompose(&unsolved);
         // The vertices of the pass are free again.
         game.pass = game.last_region + 1;
@@ -103,6 +113,7 @@ pub(super) fn solve(vertices: &mut [Vertex], priorities: &[u32], successors: &Ed
         }
         unsolved.retain(|&key| !game.is_solved(key as u32));
     }
+    unsolved.is_empty()
 }
 
 impl Game<'_> {
@@ -183,6 +194,7 @@ impl Game<'_> {
         self.members.iter().for_each(|&member| self.vertices[member as usize].counted_by = stamp);
         while let Some(&target) = self.members.get(done) {
             done += 1;
+            self.prefetch_after(done);
             for position in 0..self.predecessors.of(target).len() {
                 let source = self.predecessors.of(target)[position];
                 if !self.is_free(source) {
@@ -208,6 +220,22 @@ impl Game<'_> {
             if !self.tangles.is_empty() {
                 self.attract_tangles(target, player, region, stamp);
             }
+        }
+    }
+
+    /// Each of the next members is one more cache miss away from being needed.
+    #[inline(always)]
+    fn prefetch_after(&self, done: usize) {
+        let [near, soon, later, latest] =
+            [2, 4, 8, 12].map(|ahead| self.members.get(done + ahead).copied());
+        latest.into_iter().for_each(|member| self.predecessors.prefetch_bounds(member));
+        later.into_iter().for_each(|member| prefetch(self.predecessors.of(member).as_ptr()));
+        for &source in soon.map_or(&[][..], |member| self.predecessors.of(member)).iter().take(8) {
+            prefetch(&self.vertices[source as usize]);
+            self.successors.prefetch_bounds(source);
+        }
+        for &source in near.map_or(&[][..], |member| self.predecessors.of(member)).iter().take(8) {
+            prefetch(self.successors.of(source).as_ptr());
         }
     }
 

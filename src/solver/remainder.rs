@@ -14,9 +14,10 @@ use super::table::Table;
 use crate::graph::{BooleanGraph, Operator, Sign, Variable};
 use crate::memory::PagedVec;
 use crate::partition::{Deal, NodeId};
-use crate::scc::for_each_component;
+use crate::scc::{for_each_component, mixed_cycle};
 use crate::successors::Successors;
 
+const PATIENCE_WITH_WHOLE: usize = if cfg!(test) { 2 } else { 24 };
 const LOOKUP_BATCH: usize = 1024;
 
 /// An open variable, where it lives, and then its solution.
@@ -43,8 +44,11 @@ pub(super) fn solve<G: BooleanGraph>(
 ) -> Result<(), Error> {
     let (operators, pairs) = edges_among(graph, members)?;
     let successors = Edges::sort(members.len(), || pairs.iter().map(|&[from, to]| (from, to)));
-    let predecessors = successors.reversed();
     drop(pairs);
+    if play_whole(graph, members, &operators, &successors).is_some() {
+        return Ok(());
+    }
+    let predecessors = successors.reversed();
     let count = members.len() as u32;
     let pending = (0..count).map(|member| Some(successors.of(member).len() as u32)).collect();
     let mut solution = Solution { members, operators, pending, predecessors, settled: Vec::new() };
@@ -81,6 +85,36 @@ pub(super) fn solve<G: BooleanGraph>(
         Some((mu, nu)) => Err(Error::Alternation { mu: format!("{mu:?}"), nu: format!("{nu:?}") }),
         None => Ok(()),
     }
+}
+
+/// Most games that alternate at all are one large component, and finding that out costs as much as
+/// solving them. So one is tried whole, for as long as each pass solves a good share of it.
+fn play_whole<G: BooleanGraph>(
+    graph: &G,
+    members: &mut [Member<G::Variable>],
+    operators: &[Operator],
+    successors: &Edges,
+) -> Option<()> {
+    let count = members.len() as u32;
+    mixed_cycle(
+        count,
+        0,
+        |member| successors.of(member),
+        |member| graph.sign(members[member as usize].variable),
+    )?;
+    let priority = |member: u32| {
+        graph
+            .priority(members[member as usize].variable)
+            .filter(|_| !successors.of(member).is_empty())
+    };
+    let (priorities, mut vertices) =
+        ((0..count).map(priority).collect::<Option<Vec<_>>>()?, PagedVec::new());
+    vertices.extend(operators.iter().map(|operator| Vertex::new(operator.decisive_value())));
+    parity::solve(&mut vertices, &priorities, successors, PATIENCE_WITH_WHOLE).then_some(())?;
+    for ((member, vertex), own) in members.iter_mut().zip(vertices.iter()).zip(0..) {
+        (member.value, member.witness) = (vertex.value(), vertex.winning_move().unwrap_or(own));
+    }
+    Some(())
 }
 
 /// Each member's operator, and the edges from member to member.
@@ -172,7 +206,7 @@ impl<V> Solution<'_, V> {
             );
             vertices.push(Vertex::new(self.operators[member as usize].decisive_value()));
         }
-        parity::solve(&mut vertices, priorities, &moves);
+        parity::solve(&mut vertices, priorities, &moves, usize::MAX);
         for (&member, vertex) in open.iter().zip(vertices.iter()) {
             let entry = &mut self.members[member as usize];
             (entry.value, entry.witness) =

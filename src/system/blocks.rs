@@ -9,12 +9,10 @@ use rayon::prelude::*;
 use super::{Heads, System};
 use crate::graph::Sign;
 use crate::memory::PagedVec;
-use crate::scc::for_each_component;
+use crate::scc::{for_each_component, mixed_cycle};
 
 /// With few priorities, a set of them is one word.
 const FEW: usize = Heads::FEW_PRIORITIES;
-const WALKS: u64 = 4;
-const LONGEST_WALK: usize = 20_000;
 const SCANNED_TOGETHER: u32 = 1 << 14;
 
 /// Two variables of opposite sign that lie on one cycle.
@@ -66,7 +64,12 @@ impl Blocks {
             }
         }
         // Where cycles of both signs are everywhere, ranking each variable would gain nothing.
-        if let Some(mixed) = mixed_cycle(system, root.unwrap_or(0)) {
+        if let Some(mixed) = mixed_cycle(
+            system.variables(),
+            root.unwrap_or(0),
+            |variable| system.successors(variable),
+            |variable| system.sign(variable),
+        ) {
             return (coarse, Some(mixed));
         }
         let starts = root.map_or(0..system.variables(), |root| root..root + 1);
@@ -87,27 +90,6 @@ impl Blocks {
             Blocks::ByVariable(ranks) => ranks[variable as usize],
         }
     }
-}
-
-/// Two variables of opposite sign on the cycle that a short random walk ends in, if it does.
-fn mixed_cycle(system: &System, start: u32) -> Option<(u32, u32)> {
-    (0..WALKS).find_map(|walk| {
-        let (mut path, mut positions) = (vec![start], foldhash::HashMap::default());
-        loop {
-            let variable = path[path.len() - 1];
-            if let Some(earlier) = positions.insert(variable, path.len()) {
-                let with_sign = |sign| {
-                    path[earlier..].iter().copied().find(|&variable| system.sign(variable) == sign)
-                };
-                return with_sign(Sign::Mu).zip(with_sign(Sign::Nu));
-            }
-            let successors = Some(system.successors(variable))
-                .filter(|successors| !successors.is_empty() && path.len() < LONGEST_WALK)?;
-            path.push(
-                successors[crate::mix::mix(variable.into(), walk) as usize % successors.len()],
-            );
-        }
-    })
 }
 
 /// For each priority, the priorities of its variables' successors.

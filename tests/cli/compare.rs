@@ -143,3 +143,73 @@ fn counts_and_converts_a_model() {
     );
     assert!(sandbox.pipe(model, "convert - --to dot").done().contains("1 -> 1 [label=\"b(1)|c\"]"));
 }
+
+#[test]
+fn a_state_with_very_many_successors_has_a_short_counterexample() {
+    let (sandbox, width) = (Sandbox::new(), 100_000);
+    let spokes: String = (1..=width)
+        .map(|state| {
+            format!("(0,a,{state})\n({state},{},0)\n", if state == width { "b" } else { "a" })
+        })
+        .collect();
+    sandbox.write("wide.aut", format!("des (0,{},{})\n{spokes}", 2 * width, width + 1));
+    sandbox.write("loop.aut", "des (0,1,1)\n(0,a,0)\n");
+    for relation in ["strong", "branching", "weak-trace"] {
+        assert!(
+            !sandbox
+                .run(&format!(
+                    "compare wide.aut loop.aut --relation {relation} --diagnostic why.seq"
+                ))
+                .verdict()
+        );
+        assert_eq!(sandbox.read("why.seq"), "\"a\"\n\"b\"\n");
+    }
+}
+
+#[test]
+fn silent_paths_cost_nothing_and_a_tau_cycle_promises_no_action() {
+    let sandbox = Sandbox::new();
+    let diamond = |top: u32| {
+        [(0, 1), (0, 2), (1, 3), (2, 3)]
+            .map(|(from, to)| format!("({},tau,{})\n", 3 * top + from, 3 * top + to))
+            .concat()
+    };
+    let exits: String = (0..=120).map(|state| format!("({state},go,0)\n")).collect();
+    sandbox.write(
+        "diamonds.aut",
+        format!("des (0,281,121)\n{}{exits}", (0..40).map(diamond).collect::<String>()),
+    );
+    sandbox.write("loop.aut", "des (0,1,1)\n(0,go,0)\n");
+    sandbox.write("spin.aut", "des (0,2,2)\n(0,tau,1)\n(1,tau,0)\n");
+    for relation in ["branching", "weak", "taustar", "safety", "weak-trace"] {
+        let compare = |other: &str| {
+            sandbox
+                .run(&format!(
+                    "compare diamonds.aut {other} --relation {relation} --strategy local"
+                ))
+                .verdict()
+        };
+        assert!(compare("loop.aut") && !compare("spin.aut"), "{relation}");
+    }
+}
+
+#[test]
+fn hiding_leaves_other_labels_byte_for_byte_and_a_multi_action_is_a_multiset() {
+    let sandbox = Sandbox::new();
+    let model =
+        b"des (0, 3, 3)\n(0, \"LOAD !BOX (3, EMPTY) !TRUE\", 1)\n(1, \"MOVE !1\", 2)\n(2, SHIP, 0)";
+    let reduced = sandbox.pipe(model, "reduce - --relation branching --hide MOVE").done();
+    assert_eq!(reduced, "des (0,2,2)\n(0,\"LOAD !BOX (3, EMPTY) !TRUE\",1)\n(1,SHIP,0)\n");
+    sandbox.write("both.aut", "des (0,1,1)\n(0,\"put(2, red)|get(1)\",0)\n");
+    for (label, is_same) in [("get(1)|put(2, red)", true), ("get(1)|put(2, red)|get(1)", false)] {
+        assert_eq!(
+            sandbox
+                .pipe(
+                    format!("des (0,1,1)\n(0,\"{label}\",0)").as_bytes(),
+                    "compare - both.aut --relation strong"
+                )
+                .verdict(),
+            is_same
+        );
+    }
+}

@@ -21,7 +21,7 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::{Lts, State};
-use crate::memory::PagedVec;
+use crate::memory::{AHEAD, PagedVec};
 use partition::Partition;
 use predecessors::Predecessors;
 use split::{Part, Splits};
@@ -163,7 +163,10 @@ impl Refiner<'_> {
         let is_inert =
             |source: State, target: State| block_of[source as usize] == block_of[target as usize];
         round.soiling = moved.len();
-        for &state in moved {
+        for (position, &state) in moved.iter().enumerate() {
+            if let Some(&[later, .., latest]) = moved[position..].get(AHEAD / 4..AHEAD / 2) {
+                others.prefetch(later, latest);
+            }
             round.soiling += others.of_state(state).len();
             others.of_state(state).iter().for_each(|&source| soil(dirty, source, true));
             if self.is_branching {

@@ -9,7 +9,7 @@ use crate::lts::State;
 use crate::memory::PagedVec;
 
 /// The rosters are written afresh when they have this many entries for each state.
-const MOST_ENTRIES: usize = 2;
+const MOST_ENTRIES: usize = 3;
 
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 pub(super) struct Block {

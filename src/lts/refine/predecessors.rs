@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::lts::{Lts, State};
-use crate::memory::PagedVec;
+use crate::memory::{PagedVec, prefetch};
 
 /// The sources of some of a system's transitions.
 pub(super) struct Predecessors {
@@ -38,6 +38,13 @@ impl Predecessors {
         };
         let both: Vec<_> = [true, false].into_par_iter().map(build).collect();
         both.try_into().ok().expect("two were built")
+    }
+
+    /// Starts loading the sources of one state, and where those of a later one are.
+    #[inline(always)]
+    pub fn prefetch(&self, state: State, later: State) {
+        prefetch(&self.bounds[later as usize]);
+        prefetch(self.of_state(state).as_ptr());
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@ use crate::memory::prefetch;
 
 /// Clean states stay unless a class is this many times larger, because moving them means finding them.
 const CLEAN_PRIVILEGE: u32 = 4;
-const AHEAD: usize = 6;
+const AHEAD: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(super) enum Part {
@@ -84,6 +84,10 @@ impl Splits {
             if let Some(&[later, .., latest]) = dirty[position..].get(AHEAD..2 * AHEAD) {
                 prefetch(lts.bounds.as_ptr().wrapping_add(latest as usize));
                 prefetch(lts.outgoing(later).as_ptr());
+                let next = lts.outgoing(dirty[position + AHEAD / 2]).first();
+                prefetch(
+                    block_of.as_ptr().wrapping_add(next.map_or(0, |step| step.target as usize)),
+                );
             }
             let steps = lts.outgoing(state).iter().map(|&Transition { action, target }| {
                 (entry(action, block_of[target as usize]), target)
