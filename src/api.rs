@@ -8,7 +8,7 @@ use crate::transport::{Monitor, channel};
 
 /// Solves a [`BooleanGraph`] on the fly. The [crate documentation](crate) has an example.
 #[derive(Debug)]
-pub struct Solver<'a, G> {
+pub struct Solver<'a, G: ?Sized> {
     graph: &'a G,
     options: Options,
     monitor: Option<&'a Monitor>,
@@ -28,7 +28,7 @@ pub struct Solution {
     pub elapsed: Duration,
 }
 
-impl<'a, G: BooleanGraph> Solver<'a, G> {
+impl<'a, G: BooleanGraph + ?Sized> Solver<'a, G> {
     /// A solver with the default [`Options`]: one node for each core, and no limits.
     pub fn new(graph: &'a G) -> Self {
         Solver::with_options(graph, Options::default())
@@ -93,13 +93,21 @@ impl<'a, G: BooleanGraph> Solver<'a, G> {
 
 /// Runs the solver for a front end, on whatever nodes the user has chosen.
 pub(crate) trait Engine {
-    type Error;
+    type Error: From<Error>;
 
     fn value<G: BooleanGraph + std::hash::Hash>(
         &self,
         graph: &G,
         root: G::Variable,
     ) -> Result<bool, Self::Error>;
+
+    /// Whether `holds` in any process of the run. All of them must ask.
+    fn anywhere(&self, holds: bool) -> Result<bool, Self::Error> {
+        Ok(holds)
+    }
+
+    /// Tells the user of a change of method.
+    fn note(&self, _message: &str) {}
 
     /// Says what the front end does between two runs.
     fn stage(&self, _stage: &'static str) {}

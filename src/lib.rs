@@ -29,6 +29,9 @@ extern crate self as dsolve;
 
 mod api;
 #[cfg(feature = "cli")]
+mod blueprints;
+mod budget;
+#[cfg(feature = "cli")]
 mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -38,14 +41,13 @@ mod compare;
 pub mod encode;
 pub mod format;
 mod graph;
+mod hashed;
 mod lts;
 mod memory;
 mod mix;
 #[cfg(feature = "cli")]
 mod netsim;
 mod partition;
-#[cfg(feature = "cli")]
-mod protocols;
 #[cfg(feature = "cli")]
 mod report;
 mod scc;

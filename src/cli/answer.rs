@@ -4,11 +4,13 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value};
 
+use crate::lts::network::Move;
 use crate::lts::{Action, Alphabet};
-use crate::report::count;
+use crate::report::{Narrator, count};
 
 /// The steps that are shown at each end of a long trace.
-const TRACE_ENDS: usize = 10;
+const TRACE_ENDS: usize = 20;
+const WIDEST_COLUMN: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Status {
@@ -55,28 +57,64 @@ impl Answer<'_> {
     /// The text leaves out the middle of a long one.
     #[must_use]
     pub fn trace(
-        mut self,
+        self,
         field: &str,
-        (heading, if_empty): (&str, &str),
+        headings: (&str, &str),
         actions: &[Action],
         alphabet: &Alphabet,
     ) -> Self {
-        self = self.line(if actions.is_empty() { if_empty } else { heading });
-        let left_out = actions.len().saturating_sub(2 * TRACE_ENDS);
-        for (position, &action) in actions.iter().enumerate() {
-            if left_out < 2 || !(TRACE_ENDS..TRACE_ENDS + left_out).contains(&position) {
-                self = self.line(format!("  {}", alphabet.shown(action)));
-            } else if position == TRACE_ENDS {
-                self = self.line(format!("  ... {} more steps ...", count(left_out as u64)));
-            }
-        }
-        self.field(
-            field,
-            actions
-                .iter()
-                .map(|&action| String::from_utf8_lossy(alphabet.text(action)))
-                .collect::<Value>(),
+        self.steps(headings, actions, |&action| (alphabet.shown(action), String::new()))
+            .field(field, labels(actions.iter().copied(), alphabet))
+    }
+
+    /// As [`Answer::trace`], with the components that move.
+    #[must_use]
+    pub fn run(
+        self,
+        field: &str,
+        headings: (&str, &str),
+        moves: &[Move],
+        narrator: Narrator<'_>,
+    ) -> Self {
+        self.steps(headings, moves, |step| {
+            (narrator.alphabet.shown(step.action), format!("  by {}", narrator.credit(step)))
+        })
+        .field(field, labels(moves.iter().map(|step| step.action), narrator.alphabet))
+        .field(
+            &format!("{field}_moved"),
+            moves.iter().map(|step| narrator.movers(step)).collect::<Value>(),
         )
+    }
+
+    /// `show` gives two columns.
+    #[must_use]
+    pub fn steps<T>(
+        self,
+        (heading, if_empty): (&str, &str),
+        steps: &[T],
+        show: impl Fn(&T) -> (String, String),
+    ) -> Self {
+        let left_out =
+            Some(steps.len().saturating_sub(2 * TRACE_ENDS)).filter(|&left_out| left_out > 1);
+        let (first, last) = left_out.map_or((steps, &[][..]), |left_out| {
+            (&steps[..TRACE_ENDS], &steps[TRACE_ENDS + left_out..])
+        });
+        let gap = left_out.map(|left_out| {
+            (format!("... {} more steps ...", count(left_out as u64)), String::new())
+        });
+        let rows: Vec<_> =
+            first.iter().map(&show).chain(gap).chain(last.iter().map(&show)).collect();
+        let width = rows
+            .iter()
+            .filter(|(_, note)| !note.is_empty())
+            .map(|(label, _)| label.chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(WIDEST_COLUMN);
+        let line = |answer: Self, (label, note): &(String, String)| {
+            answer.line(format!("  {label:<0$}{note}", if note.is_empty() { 0 } else { width }))
+        };
+        rows.iter().fold(self.line(if steps.is_empty() { if_empty } else { heading }), line)
     }
 
     pub fn status(&self) -> Status {
@@ -108,4 +146,8 @@ impl Answer<'_> {
         }
         writeln!(out, "\"stats\":{statistics}}}")
     }
+}
+
+fn labels(actions: impl Iterator<Item = Action>, alphabet: &Alphabet) -> Value {
+    actions.map(|action| String::from_utf8_lossy(alphabet.text(action))).collect()
 }

@@ -1,5 +1,6 @@
 //! `dsolve compare`.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -11,11 +12,14 @@ use super::options::{Solving, Transport, name_of};
 use super::output::{Extension, Output};
 use super::session::Session;
 use crate::compare::{
-    Comparison, Counterexample, Extent, Formula, Method, Origin, Refutation, Strategy,
+    Comparison, Counterexample, Decision, Extent, Formula, Ground, Method, Networks, Refutation,
+    Runs, SIDES, Strategy,
 };
 use crate::encode::{Family, Relation};
 use crate::format::seq;
-use crate::lts::Bisimilarity;
+use crate::lts::{Action, Bisimilarity};
+use crate::report::Narrator;
+use crate::{Error, Options};
 
 const FORMATS: &[Extension] = &[Extension::Aut, Extension::Dot, Extension::Seq, Extension::Mcf];
 /// In operators and actions.
@@ -28,7 +32,7 @@ Examples:
   dsolve compare protocol.aut service.aut --relation branching
   dsolve compare impl.aut spec.aut --relation weak-trace --preorder --hide lock,unlock --diagnostic why.seq")]
 pub(super) struct Arguments {
-    /// A transition system (.aut), plain or compressed; - is stdin
+    /// A transition system (.aut) or a network (.exp), plain or compressed; - is stdin
     left: PathBuf,
     /// The one to compare it with
     right: PathBuf,
@@ -51,7 +55,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Failure> {
-    let Arguments { relation, preorder, .. } = *arguments;
+    let relation = arguments.relation;
     let (inputs, strategy): ([&Path; 2], _) =
         ([&arguments.left, &arguments.right], arguments.strategy(session)?);
     let diagnostic =
@@ -60,29 +64,159 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
     models.require_clarity(
         relation.bisimilarity() != Bisimilarity::Strong || models.alphabet.has_tau(),
     )?;
-    session.stage("contracting");
-    let mut comparison =
-        Comparison::new(&models.lts, [models.initials[0], models.initials[1]], relation, preorder);
-    let (value, method) = comparison.decide(strategy, session)?;
-    session.record(
-        "decided_by",
-        match method {
+    let job = Job { arguments, models: &models, diagnostic, session };
+    session.answer(&if models.networks.is_empty() {
+        job.compare_stored(strategy)?
+    } else {
+        job.compare_networks(strategy)?
+    })
+}
+
+struct Job<'a> {
+    arguments: &'a Arguments,
+    models: &'a Models,
+    diagnostic: Option<(Extension, Output)>,
+    session: &'a Session,
+}
+
+impl Job<'_> {
+    fn compare_stored(self, strategy: Strategy) -> Result<Answer<'static>, Failure> {
+        let (Arguments { relation, preorder, .. }, models) = (self.arguments, self.models);
+        self.session.stage("contracting");
+        let mut comparison = Comparison::new(
+            &models.lts,
+            [models.initials[0], models.initials[1]],
+            *relation,
+            *preorder,
+        );
+        let (value, method) = comparison.decide(strategy, self.session)?;
+        match self.conclude(value, method, |options| comparison.refute(options))? {
+            (answer, Some(refutation)) => self.present(
+                answer,
+                &refutation,
+                &comparison.ground(|state| models.state_number(state)),
+                None,
+            ),
+            (answer, None) => Ok(answer),
+        }
+    }
+
+    fn compare_networks(self, strategy: Strategy) -> Result<Answer<'static>, Failure> {
+        let Arguments { relation, preorder, .. } = *self.arguments;
+        let reduced = self.models.reduced(Some(relation.bisimilarity()), self.session);
+        let networks =
+            Networks { sides: [&reduced[0], &reduced[1]], relation, is_preorder: preorder };
+        let (decision, comparison) = (networks.decide(strategy, self.session)?, OnceCell::new());
+        let (answer, explanation) = match &decision {
+            Decision::Local(value) => {
+                self.conclude(*value, Method::LocalSearch, |options| networks.refute(options))?
+            }
+            Decision::Stored(products) => {
+                let (value, method, decided) = products.decide(networks, self.session)?;
+                let comparison = comparison.get_or_init(|| decided);
+                self.conclude(value, method, |options| {
+                    Ok((comparison.refute(options)?, products.runs(networks, comparison)))
+                })?
+            }
+        };
+        match explanation {
+            Some((refutation, runs)) => self.present(answer, &refutation, &runs, Some(&runs)),
+            None => Ok(answer),
+        }
+    }
+
+    /// The verdict, and after `false` what `refute` finds, if anyone will see it.
+    fn conclude<T>(
+        &self,
+        value: bool,
+        method: Method,
+        refute: impl FnOnce(Options) -> Result<T, Error>,
+    ) -> Result<(Answer<'static>, Option<T>), Failure> {
+        let method = match method {
             Method::LocalSearch => "local search",
             Method::Minimisation => "minimisation",
             Method::SearchOnQuotient => "local search on the quotient",
-        },
-    );
-    let mut answer =
-        Answer::verdict(value).field("relation", name_of(&relation)).field("preorder", preorder);
-    if value && diagnostic.is_some() {
-        session.note("there is no counterexample, so no diagnostic is written");
+        };
+        self.session.record("decided_by", method);
+        if value && self.diagnostic.is_some() {
+            self.session.note("there is no counterexample, so no diagnostic is written");
+        }
+        let answer = Answer::verdict(value)
+            .field("relation", name_of(&self.arguments.relation))
+            .field("preorder", self.arguments.preorder);
+        Ok((answer, self.session.explain(!value, self.diagnostic.is_some(), refute)?))
     }
-    let refutation =
-        session.explain(!value, diagnostic.is_some(), |options| comparison.refute(options))?;
-    if let Some(refutation) = refutation {
-        answer = present(answer, &comparison, &refutation, &models, diagnostic, session)?;
+
+    /// Networks have `runs`.
+    fn present(
+        self,
+        answer: Answer<'static>,
+        refutation: &Refutation,
+        ground: &dyn Ground,
+        runs: Option<&Runs<'_>>,
+    ) -> Result<Answer<'static>, Failure> {
+        let (models, session, alphabet) = (self.models, self.session, &self.models.alphabet);
+        let is_drawn = matches!(self.diagnostic, Some((Extension::Aut | Extension::Dot, _)));
+        let example = Counterexample::new(
+            refutation,
+            ground,
+            alphabet,
+            if is_drawn { Extent::Whole } else { Extent::OneLine },
+        );
+        match self.diagnostic {
+            Some((Extension::Mcf, output)) => match Formula::new(refutation) {
+                formula if formula.length() <= LONGEST_FORMULA => {
+                    output.write(session, |out| formula.write(alphabet, out))?
+                }
+                _ => session.warn(format_args!(
+                    "no formula is written: it would have more than {LONGEST_FORMULA} operators"
+                )),
+            },
+            Some((Extension::Seq, output)) => {
+                if example.has_branches {
+                    session.warn(
+                        "the counterexample is not one trace; the .seq file has its first path",
+                    );
+                }
+                let actions: Vec<Action> = match runs {
+                    Some(runs) => runs
+                        .moves(&example, example.winner.0)
+                        .iter()
+                        .map(|step| step.action)
+                        .collect(),
+                    None => example.trace.iter().copied().chain(example.last_action).collect(),
+                };
+                output.write_trace(seq::text(actions, alphabet), alphabet, session)?;
+            }
+            Some((extension, output)) => {
+                output.write_spelled(extension, &example.graph, &example.captions, session)?
+            }
+            None => {}
+        }
+        let mut answer = answer
+            .trace("trace", ("after", "at the start,"), &example.trace, alphabet)
+            .line(&example.conclusion)
+            .field("difference", &*example.conclusion);
+        if example.has_branches {
+            answer =
+                answer.line("the steps can be matched in other ways, and each of those fails too");
+        }
+        for (side, network) in
+            models.networks.iter().enumerate().filter(|(_, network)| network.components.len() > 1)
+        {
+            if let Some(moves) =
+                runs.map(|runs| runs.moves(&example, side)).filter(|moves| !moves.is_empty())
+            {
+                answer = answer.run(
+                    SIDES[side],
+                    (&format!("the run of the {}", SIDES[side]), ""),
+                    &moves,
+                    Narrator { network, alphabet },
+                );
+            }
+        }
+        Ok(answer)
     }
-    session.answer(&answer)
 }
 
 impl Arguments {
@@ -109,58 +243,4 @@ impl Arguments {
             strategy => strategy,
         })
     }
-}
-
-fn present<'a>(
-    answer: Answer<'a>,
-    comparison: &Comparison<'_>,
-    refutation: &Refutation,
-    models: &Models,
-    diagnostic: Option<(Extension, Output)>,
-    session: &Session,
-) -> Result<Answer<'a>, Failure> {
-    let (alphabet, state_number) = (&models.alphabet, &|state| models.state_number(state));
-    let extent = if matches!(diagnostic, Some((Extension::Aut | Extension::Dot, _))) {
-        Extent::Whole
-    } else {
-        Extent::OneLine
-    };
-    let example =
-        Counterexample::new(comparison, refutation, &Origin { alphabet, state_number }, extent);
-    let spellings: Vec<&[u8]> = example.graph.spellings.iter().collect();
-    match diagnostic {
-        Some((Extension::Mcf, output)) => match Formula::new(refutation) {
-            formula if formula.length() <= LONGEST_FORMULA => {
-                output.write(session, |out| formula.write(alphabet, out))?
-            }
-            _ => session.warn(format_args!(
-                "no formula is written: it would have more than {LONGEST_FORMULA} operators"
-            )),
-        },
-        Some((Extension::Seq, output)) => {
-            if example.has_branches {
-                session
-                    .warn("the counterexample is not one trace; the .seq file has its first path");
-            }
-            output.write_trace(
-                seq::text(example.trace.iter().copied().chain(example.last_action), alphabet),
-                alphabet,
-                session,
-            )?;
-        }
-        Some((extension, output)) => output.write(session, |out| {
-            example
-                .graph
-                .draw(&spellings, |drawing| extension.draw(drawing, &example.captions, out))
-        })?,
-        None => {}
-    }
-    let mut answer = answer
-        .trace("trace", ("after", "at the start,"), &example.trace, alphabet)
-        .line(&example.conclusion)
-        .field("difference", &*example.conclusion);
-    if example.has_branches {
-        answer = answer.line("the steps can be matched in other ways, and each of those fails too");
-    }
-    Ok(answer)
 }

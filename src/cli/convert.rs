@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::answer::Status;
 use super::failure::Failure;
-use super::model::{Labels, report_idle_hiders};
+use super::model::{Labels, Models, report_idle_hiders};
 use super::output::{Destination, Extension};
 use super::session::Session;
 use crate::format::aut::read_aut;
@@ -15,7 +15,7 @@ use crate::format::{Format, Input, detect, read_system};
 use crate::system::Blocks;
 use crate::{Dialect, Sign};
 
-/// Write an equation system, a parity game or a transition system in another format
+/// Write an equation system, a parity game, a transition system or a network's product in another format
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -38,9 +38,17 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
     let destination = Destination { output, ..arguments.destination };
     session.stage("reading");
     let input = Input::open(&arguments.input)?;
-    let is_model = detect(&input)? == Format::Aut;
+    let format = detect(&input)?;
+    let is_model = matches!(format, Format::Aut | Format::Network);
     let allowed = if is_model { Extension::OF_MODELS } else { Extension::OF_SYSTEMS };
     let (output, extension) = destination.open(allowed, None, &[&arguments.input], session)?;
+    if format == Format::Network {
+        let mut models = Models::read(&[input], &arguments.labels, session)?;
+        models.store_product(None, session)?;
+        return output
+            .write_model(extension, &models.lts, &models.alphabet, session)
+            .map(|()| Status::Done);
+    }
     if is_model {
         let (model, mut alphabet) = (read_aut(&input)?, arguments.labels.alphabet());
         let spellings = alphabet.respell(&model.spellings);

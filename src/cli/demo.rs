@@ -1,17 +1,16 @@
 //! `dsolve demo`.
 
 use std::fmt::Write as _;
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use console::{Key, Term};
 
 use super::answer::{Answer, Status};
 use super::failure::Failure;
 use super::lesson::{DetectorName, Setting, with_detector};
 use super::options::name_of;
 use super::output::Output;
+use super::pager;
 use super::session::Session;
 use crate::report::{Table, lesson_page};
 use crate::teaching::{Detector, Finding, Lesson, Schedule, Score, Story};
@@ -63,8 +62,8 @@ pub(super) fn run(
         })?;
         return Ok(Status::Done);
     }
-    if io::stdout().is_terminal() && io::stdin().is_terminal() && !session.common.json {
-        return browse(&story, session).map(|()| Status::Done).map_err(Failure::new);
+    if pager::is_wanted(session) {
+        return pager::browse(story.frames.len() - 1, |number| screen(&story, number), session);
     }
     let answer =
         Answer::default().line(story.to_string()).line(format!("schedule: {}", story.schedule));
@@ -96,33 +95,14 @@ fn choose<D: Detector>(lesson: &Lesson<'_>, setting: &Setting) -> Schedule {
     }
 }
 
-fn browse(story: &Story, session: &Session) -> io::Result<()> {
-    session.take_terminal();
-    let (terminal, last, mut number) = (Term::stdout(), story.frames.len() - 1, 0);
-    loop {
-        let mut screen = String::new();
-        let written = story
-            .write_system(number, &mut screen)
-            .and_then(|()| writeln!(screen))
-            .and_then(|()| story.write_frame(number, &mut screen));
-        written.expect("a string takes any text");
-        terminal.clear_screen()?;
-        terminal.write_line(&format!(
-            "{screen}\nstep {number} of {last}    right or space: forward    left: back    q: quit"
-        ))?;
-        number = match terminal.read_key_raw()? {
-            Key::ArrowRight | Key::ArrowDown | Key::Enter | Key::Char(' ' | 'n') => {
-                last.min(number + 1)
-            }
-            Key::ArrowLeft | Key::ArrowUp | Key::Backspace | Key::Char('b' | 'p') => {
-                number.saturating_sub(1)
-            }
-            Key::Home => 0,
-            Key::End => last,
-            Key::Char('q') | Key::Escape | Key::CtrlC => return Ok(()),
-            _ => number,
-        };
-    }
+fn screen(story: &Story, number: usize) -> String {
+    let mut screen = String::new();
+    let written = story
+        .write_system(number, &mut screen)
+        .and_then(|()| writeln!(screen))
+        .and_then(|()| story.write_frame(number, &mut screen));
+    written.expect("a string takes any text");
+    screen
 }
 
 fn comparison<'a>(lesson: &Lesson<'_>, first_seed: u64) -> Answer<'a> {

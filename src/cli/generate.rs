@@ -1,21 +1,28 @@
 //! `dsolve generate`.
 
+use std::path::Path;
+
+use clap::builder::RangedU64ValueParser;
 use clap::{Args, Subcommand};
 
 use super::answer::Status;
 use super::failure::Failure;
-use super::output::{Destination, Extension};
+use super::model::{Labels, Models};
+use super::output::{Destination, Extension, Output};
 use super::session::Session;
+use crate::blueprints::{Blueprint, Variant, alternating_bit, locks, retransmission, stack};
 use crate::encode::RandomSystem;
 use crate::format::equations::Listing;
-use crate::lts::{MAX_LABELS, Spelled};
-use crate::protocols::{Variant, alternating_bit, retransmission};
+use crate::lts::MAX_LABELS;
 use crate::system::Names;
 
 /// Make inputs of any size
 #[derive(Args)]
 #[command(after_help = "\
-Example:
+A model is written as a network if its file ends in .exp, with the components in a folder beside it.
+
+Examples:
+  dsolve generate philosophers --size 8 --bug -o dining.exp
   dsolve generate bes variables=1M,alternation=2,constants=1 -o random.bes")]
 pub(super) struct Arguments {
     #[command(subcommand)]
@@ -25,9 +32,9 @@ pub(super) struct Arguments {
 #[derive(Subcommand)]
 enum Kind {
     /// The random equation system that `solve --random` explores
-    #[command(after_help = "\
-Example:
-  dsolve generate bes variables=1M,alternation=2,constants=1 -o random.bes")]
+    #[command(
+        after_help = "Example:\n  dsolve generate bes variables=1M,alternation=2,constants=1 -o random.bes"
+    )]
     Bes {
         /// variables=N[,length=10][,alternation=0][,constants=0][,seed=0][,sign=nu]
         #[arg(required_unless_present = "random", conflicts_with = "random")]
@@ -38,10 +45,10 @@ Example:
         #[command(flatten)]
         destination: Destination,
     },
-    /// The bounded retransmission protocol
-    #[command(after_help = "\
-Example:
-  dsolve generate brp --length 4 --retries 3 --bug -o brp.aut")]
+    /// The bounded retransmission protocol; the bug loses a frame
+    #[command(
+        after_help = "Example:\n  dsolve generate brp --length 4 --retries 3 --bug -o brp.exp"
+    )]
     Brp {
         /// How many different data there are
         #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
@@ -53,26 +60,65 @@ Example:
         #[arg(long, default_value_t = 3)]
         retries: u32,
         #[command(flatten)]
-        protocol: Protocol,
+        design: Design,
     },
-    /// The alternating bit protocol
-    #[command(after_help = "\
-Example:
-  dsolve generate abp --data 4 --capacity 3 -o abp.aut")]
+    /// The alternating bit protocol; the bug loses a datum
+    #[command(after_help = "Example:\n  dsolve generate abp --data 4 --capacity 3 -o abp.exp")]
     Abp {
         /// How many different data there are
         #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u16).range(1..))]
         data: u16,
         /// The messages that each channel holds
-        #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=i64::from(alternating_bit::MAX_CAPACITY)))]
+        #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=100))]
         capacity: u8,
         #[command(flatten)]
-        protocol: Protocol,
+        design: Design,
+    },
+    /// Dining philosophers; the bug is a deadlock
+    #[command(after_help = "Example:\n  dsolve generate philosophers --size 8 --bug -o dining.exp")]
+    Philosophers(Program),
+    /// Threads that take two mutexes; the bug, opposite orders, is a deadlock
+    #[command(after_help = "Example:\n  dsolve generate mutexes --bug --back-off -o polite.exp")]
+    Mutexes {
+        /// Let go of the first mutex when the second is busy, which makes the bug a livelock
+        #[arg(long)]
+        back_off: bool,
+        #[command(flatten)]
+        program: Program,
+    },
+    /// Readers and writers on a condition variable; the bug, `if` for `while`, fails an assertion
+    #[command(
+        after_help = "Example:\n  dsolve generate readers-writers --size 4 --bug -o room.exp"
+    )]
+    ReadersWriters(Program),
+    /// Producers and consumers on semaphores; the bug is a deadlock
+    #[command(after_help = "Example:\n  dsolve generate producer-consumer --bug -o buffer.exp")]
+    ProducerConsumer(Program),
+    /// Threads that add one to a counter; the bug, no lock, is a data race
+    #[command(after_help = "Example:\n  dsolve generate counter --size 3 --bug -o race.exp")]
+    Counter(Program),
+    /// Treiber's lock-free stack; the bug is ABA, and the service is an atomic stack
+    #[command(after_help = "Example:\n  dsolve generate stack --bug -o treiber.exp")]
+    Stack {
+        /// The number of threads, and of nodes
+        #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u8).range(2..=12))]
+        size: u8,
+        #[command(flatten)]
+        design: Design,
+    },
+    /// A row of one-place buffers
+    #[command(after_help = "Example:\n  dsolve generate pipeline --size 12 -o pipeline.exp")]
+    Pipeline {
+        /// The number of buffers
+        #[arg(long, default_value_t = 3, value_parser = RangedU64ValueParser::<usize>::new().range(1..=240))]
+        size: usize,
+        #[command(flatten)]
+        destination: Destination,
     },
 }
 
 #[derive(Args)]
-struct Protocol {
+struct Design {
     /// Plant its bug
     #[arg(long, conflicts_with = "service")]
     bug: bool,
@@ -83,58 +129,142 @@ struct Protocol {
     destination: Destination,
 }
 
-impl Protocol {
+#[derive(Args)]
+struct Program {
+    /// The number of threads
+    #[arg(long, default_value_t = 2, value_parser = RangedU64ValueParser::<usize>::new().range(2..=120))]
+    size: usize,
+    /// Plant its bug
+    #[arg(long)]
+    bug: bool,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+impl Design {
     fn write(
         &self,
-        generate: impl FnOnce(Variant) -> Spelled,
+        design: impl FnOnce(Variant) -> Blueprint,
         session: &Session,
     ) -> Result<(), Failure> {
-        let (output, extension) =
-            self.destination.open(Extension::OF_MODELS, Some(Extension::Aut), &[], session)?;
-        session.stage("generating");
-        let model = generate(if self.service {
-            Variant::Service
-        } else if self.bug {
-            Variant::Buggy
-        } else {
-            Variant::Correct
-        });
-        output.write(session, |out| {
-            model.draw(&model.spellings.iter().collect::<Vec<_>>(), |drawing| {
-                extension.draw(drawing, &[], out)
-            })
-        })
+        let variant = match (self.service, self.bug) {
+            (true, _) => Variant::Service,
+            (_, true) => Variant::Buggy,
+            _ => Variant::Correct,
+        };
+        write_model(|| design(variant), &self.destination, session)
     }
+}
+
+impl Program {
+    fn write(
+        &self,
+        program: impl FnOnce(usize, bool) -> Blueprint,
+        session: &Session,
+    ) -> Result<(), Failure> {
+        write_model(|| program(self.size, self.bug), &self.destination, session)
+    }
+}
+
+fn write_model(
+    design: impl FnOnce() -> Blueprint,
+    destination: &Destination,
+    session: &Session,
+) -> Result<(), Failure> {
+    let formats = [Extension::Exp, Extension::Aut, Extension::Dot];
+    let (output, extension) = destination.open(&formats, Some(Extension::Aut), &[], session)?;
+    session.stage("generating");
+    let blueprint = design();
+    if extension == Extension::Exp {
+        let path = destination.output.as_deref().filter(|&path| path != Path::new("-"));
+        return write_network(
+            &blueprint,
+            path.ok_or_else(|| {
+                Failure::new("a network is several files, so name one with --output")
+            })?,
+            output,
+            session,
+        );
+    }
+    let mut models = Models::new(&Labels::default());
+    models.networks.push(blueprint.network(&mut models.alphabet)?);
+    models.store_product(None, session)?;
+    output.write_model(extension, &models.lts, &models.alphabet, session)
+}
+
+/// The `.exp` file comes last, so it never names a component that is not there.
+fn write_network(
+    blueprint: &Blueprint,
+    path: &Path,
+    output: Output,
+    session: &Session,
+) -> Result<(), Failure> {
+    let name = format!("{}-parts/", path.file_stem().unwrap_or_default().to_string_lossy());
+    let folder = path.with_file_name(&name);
+    std::fs::create_dir_all(&folder).map_err(|cause| {
+        Failure::new(format_args!("cannot write {}: {cause}", folder.display()))
+    })?;
+    for (file, system) in &blueprint.parts {
+        Output::create(&folder.join(file), &[], session)?.write_spelled(
+            Extension::Aut,
+            system,
+            &[],
+            session,
+        )?;
+    }
+    output.write(session, |out| out.write_all(blueprint.text(&name).as_bytes()))
+}
+
+fn write_random(
+    system: &RandomSystem,
+    destination: &Destination,
+    session: &Session,
+) -> Result<(), Failure> {
+    let (output, extension) =
+        destination.open(Extension::OF_SYSTEMS, Some(Extension::Bes), &[], session)?;
+    let listing = Listing {
+        system,
+        names: &Names::numbered(system.variables()),
+        root: 0,
+        proof: None,
+        rank: &|_| 0,
+    };
+    output.write(session, |out| listing.write(extension.of_system(), out))
 }
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Failure> {
     match &arguments.kind {
-        &Kind::Brp { data, length, retries, ref protocol } => {
+        Kind::Bes { spec, random, destination } => write_random(
+            spec.as_ref().or(random.as_ref()).expect("one of the two is required"),
+            destination,
+            session,
+        ),
+        &Kind::Brp { data, length, retries, ref design } => {
             let parameters = retransmission::Parameters { data, length, retries };
             if parameters.packets().is_none_or(|packets| packets > MAX_LABELS as u64) {
                 return Err(Failure::new(format_args!(
                     "there would be more than {MAX_LABELS} packets, which is the limit"
                 )));
             }
-            protocol.write(|variant| parameters.generate(variant), session)?;
+            design.write(|variant| parameters.blueprint(variant), session)
         }
-        &Kind::Abp { data, capacity, ref protocol } => protocol.write(
-            |variant| alternating_bit::Parameters { data, capacity }.generate(variant),
+        &Kind::Abp { data, capacity, ref design } => design.write(
+            |variant| alternating_bit::Parameters { data, capacity }.blueprint(variant),
             session,
-        )?,
-        Kind::Bes { spec, random, destination } => {
-            let system = spec.as_ref().or(random.as_ref()).expect("one of the two is required");
-            let (output, extension) =
-                destination.open(Extension::OF_SYSTEMS, Some(Extension::Bes), &[], session)?;
-            let listing = Listing {
-                system,
-                names: &Names::numbered(system.variables()),
-                root: 0,
-                proof: None,
-                rank: &|_| 0,
-            };
-            output.write(session, |out| listing.write(extension.of_system(), out))?;
+        ),
+        Kind::Philosophers(program) => program.write(locks::philosophers, session),
+        Kind::Mutexes { back_off, program } => {
+            program.write(|size, bug| locks::mutexes(size, bug, *back_off), session)
+        }
+        Kind::ReadersWriters(program) => program.write(locks::readers_and_writers, session),
+        Kind::ProducerConsumer(program) => program.write(locks::producers_and_consumers, session),
+        Kind::Counter(program) => program.write(locks::counter, session),
+        Kind::Stack { size, design } => {
+            design.write(|variant| stack::stack(*size, variant), session)
+        }
+        Kind::Pipeline { size, destination } => {
+            write_model(|| Blueprint::pipeline(*size), destination, session)
         }
     }
-    Ok(Status::Done)
+    .map(|()| Status::Done)
 }

@@ -22,7 +22,7 @@ use crate::system::{Blocks, Census};
 Example:
   dsolve info game.pg")]
 pub(super) struct Arguments {
-    /// An equation system, a parity game or a transition system; - is stdin
+    /// An equation system, a parity game, a transition system or a network; - is stdin
     file: PathBuf,
     #[command(flatten)]
     labels: Labels,
@@ -31,8 +31,10 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Failure> {
     session.stage("reading");
     let input = Input::open(&arguments.file)?;
-    if detect(&input)? == Format::Aut {
-        return describe_model(&input, &arguments.labels, session);
+    match detect(&input)? {
+        Format::Aut => return describe_stored(&input, &arguments.labels, session),
+        Format::Network => return describe_network(input, &arguments.labels, session),
+        _ => {}
     }
     let system = read_system(&input)?;
     session.stage("counting");
@@ -62,14 +64,40 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
     ]))
 }
 
-fn describe_model(input: &Input, labels: &Labels, session: &Session) -> Result<Status, Failure> {
+fn describe_stored(input: &Input, labels: &Labels, session: &Session) -> Result<Status, Failure> {
     let (model, mut models) = (read_aut(input)?, Models::new(labels));
     let states = model.declared_states;
     models.add(model, input);
     report_idle_hiders(&models.alphabet, session);
     session.stage("counting");
-    let Models { lts, alphabet, initials, ambiguous, .. } = &models;
-    let census = lts::Census::of(lts, initials[0]);
+    let (facts, census) = (
+        [("format", json!("Aldebaran transition system")), ("states", json!(states))],
+        lts::Census::of(&models.lts, models.initials[0]),
+    );
+    describe_model(&models, facts.into(), census, session)
+}
+
+fn describe_network(input: Input, labels: &Labels, session: &Session) -> Result<Status, Failure> {
+    let mut models = Models::read(&[input], labels, session)?;
+    let (components, bits) = (models.networks[0].components.len(), models.networks[0].bits());
+    models.store_product(None, session)?;
+    session.stage("counting");
+    let facts = [
+        ("format", json!("network")),
+        ("components", json!(components)),
+        ("state_bits", json!(bits)),
+        ("states", json!(models.lts.states())),
+    ];
+    describe_model(&models, facts.into(), lts::Census::of_reachable(&models.lts), session)
+}
+
+fn describe_model(
+    models: &Models,
+    first_facts: Vec<(&'static str, Value)>,
+    census: lts::Census,
+    session: &Session,
+) -> Result<Status, Failure> {
+    let Models { lts, alphabet, initials, ambiguous, .. } = models;
     if let Some((_, i)) = *ambiguous {
         let with_i_hidden: Vec<Action> = (0..alphabet.len() as Action)
             .map(|action| if action == i { TAU } else { action })
@@ -78,16 +106,14 @@ fn describe_model(input: &Input, labels: &Labels, session: &Session) -> Result<S
             lts::Census::of(&lts.clone().relabel(&with_i_hidden), initials[0]) != census,
         )?;
     }
-    session.answer(&describe([
-        ("format", json!("Aldebaran transition system")),
-        ("states", json!(states)),
+    session.answer(&describe(first_facts.into_iter().chain([
         ("reachable_states", json!(census.reachable)),
         ("transitions", json!(lts.transitions.len())),
-        ("labels", json!(alphabet.len() - 2 + usize::from(alphabet.has_tau()))),
+        ("labels", json!(lts.actions_in_use(alphabet.len()))),
         ("deadlocks", json!(census.deadlocks)),
         ("livelocks", json!(census.livelocks)),
         ("deterministic", json!(census.is_deterministic)),
-    ]))
+    ])))
 }
 
 fn describe<'a>(facts: impl IntoIterator<Item = (&'static str, Value)>) -> Answer<'a> {

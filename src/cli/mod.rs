@@ -17,7 +17,9 @@ mod model;
 mod nodes;
 mod options;
 mod output;
+mod pager;
 mod reduce;
+mod replay;
 mod session;
 mod simulated;
 mod solve;
@@ -60,6 +62,7 @@ enum Command {
     Compare(compare::Arguments),
     Check(check::Arguments),
     Reduce(reduce::Arguments),
+    Replay(replay::Arguments),
     Verify(verify::Arguments),
     Convert(convert::Arguments),
     Info(info::Arguments),
@@ -100,6 +103,7 @@ impl Command {
             Command::Bench(arguments) => bench::run(arguments, session),
             Command::Compare(arguments) => compare::run(arguments, session),
             Command::Reduce(arguments) => reduce::run(arguments, session),
+            Command::Replay(arguments) => replay::run(arguments, session),
             Command::Demo(arguments) => demo::run(arguments, session),
             Command::Explore(arguments) => explore::run(arguments, session),
             Command::Check(arguments) => check::run(arguments, session),

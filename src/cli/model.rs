@@ -5,13 +5,17 @@ use std::path::Path;
 use clap::Args;
 
 use super::failure::Failure;
+use super::output::Output;
 use super::session::Session;
-use crate::format::Input;
 use crate::format::aut::read_aut;
-use crate::lts::{Action, Alphabet, Lts, Numbering, Reading, Spelled, State};
+use crate::format::exp::{Read, Reader};
+use crate::format::{Format, Input, detect};
+use crate::lts::network::{Network, Reduced, generator};
+use crate::lts::{Action, Alphabet, Bisimilarity, Lts, Numbering, Reading, Spelled, State};
+use crate::report::count;
 
-#[derive(Args, Clone, Debug)]
-#[command(next_help_heading = "Options for labels")]
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Options for models")]
 pub(super) struct Labels {
     /// Make these gates internal; G hides G, G(1) and G !1
     #[arg(long, value_name = "A,B")]
@@ -19,6 +23,9 @@ pub(super) struct Labels {
     /// The internal action, besides tau [default: a bare i]
     #[arg(long, value_name = "LABEL")]
     internal: Vec<String>,
+    /// Explore a network as it is, without minimising its components or skipping confluent steps
+    #[arg(long)]
+    no_reduce: bool,
 }
 
 impl Labels {
@@ -45,11 +52,13 @@ pub(super) fn report_idle_hiders(alphabet: &Alphabet, session: &Session) {
     });
 }
 
-/// One or more systems as one.
+/// One or more stored systems as one or, if any of them is a network, a network for each.
 pub(super) struct Models {
     pub lts: Lts,
     pub alphabet: Alphabet,
     pub initials: Vec<State>,
+    pub networks: Vec<Network>,
+    reduces: bool,
     /// Each file's first state, and its own numbers.
     numberings: Vec<(State, Numbering)>,
     /// A file that has `"i"` and no `tau`, and the action that this was read as.
@@ -62,6 +71,8 @@ impl Models {
             lts: Lts::new(),
             alphabet: labels.alphabet(),
             initials: Vec::new(),
+            networks: Vec::new(),
+            reduces: !labels.no_reduce,
             numberings: Vec::new(),
             ambiguous: None,
         }
@@ -69,13 +80,76 @@ impl Models {
 
     pub fn open(paths: &[&Path], labels: &Labels, session: &Session) -> Result<Models, Failure> {
         session.stage("reading");
-        let mut models = Models::new(labels);
-        for path in paths {
-            let input = session.nodes.open(path)?;
-            models.add(read_aut(&input)?, &input);
+        Models::read(
+            &paths.iter().map(|path| session.nodes.open(path)).collect::<Result<Vec<_>, _>>()?,
+            labels,
+            session,
+        )
+    }
+
+    pub fn read(inputs: &[Input], labels: &Labels, session: &Session) -> Result<Models, Failure> {
+        let (mut models, formats) =
+            (Models::new(labels), inputs.iter().map(detect).collect::<Result<Vec<_>, _>>()?);
+        for input in inputs {
+            match formats.contains(&Format::Network) {
+                true => models.add_network(input, session)?,
+                false => models.add(read_aut(input)?, input),
+            }
         }
         report_idle_hiders(&models.alphabet, session);
         Ok(models)
+    }
+
+    pub fn add_network(&mut self, input: &Input, session: &Session) -> Result<(), Failure> {
+        let Read { network, warnings, files, ambiguous } =
+            Reader::new(&self.alphabet).read(input, &mut self.alphabet)?;
+        Output::protect(&files, session)?;
+        warnings.iter().for_each(|warning| session.warn(warning));
+        self.ambiguous = self.ambiguous.take().or(ambiguous);
+        self.networks.push(network);
+        Ok(())
+    }
+
+    /// The networks, reduced modulo `bisimilarity` unless the user has said not to.
+    pub fn reduced(
+        &self,
+        bisimilarity: Option<Bisimilarity>,
+        session: &Session,
+    ) -> Vec<Reduced<'_>> {
+        session.stage("reducing");
+        let reduced = Vec::from_iter(
+            self.networks
+                .iter()
+                .map(|network| Reduced::new(network, bisimilarity.filter(|_| self.reduces))),
+        );
+        session
+            .record("reductions", Vec::from_iter(reduced.iter().map(Reduced::summary)).join("; "));
+        reduced
+    }
+
+    /// If the one model is a network, stores its product in its place.
+    pub fn store_product(
+        &mut self,
+        bisimilarity: Option<Bisimilarity>,
+        session: &Session,
+    ) -> Result<(), Failure> {
+        if self.networks.is_empty() {
+            return Ok(());
+        }
+        self.lts = {
+            let reduced = self.reduced(bisimilarity, session);
+            session.stage("generating");
+            let mut generator = generator(&reduced[0]);
+            generator.run(u64::MAX, &|states| {
+                session.detail(&format!("{} states,", count(states as u64)))
+            })?;
+            generator.finish().lts
+        };
+        session.detail("");
+        session.record("generated_states", self.lts.states());
+        (self.initials, self.numberings, self.networks) =
+            (vec![0], vec![(0, Numbering::default())], Vec::new());
+        Ok(())
     }
 
     pub fn add(
@@ -111,10 +185,7 @@ impl Models {
     /// Fails if the meaning of `"i"` is open and `could_matter`.
     pub fn require_clarity(&self, could_matter: bool) -> Result<(), Failure> {
         match &self.ambiguous {
-            Some((file, _)) if could_matter => Err(Failure::new(format_args!(
-                "{file} has \"i\" in quotes and no tau, and the answer depends on what that means; \
-                 add --internal i if it is the internal action, as in CADP, or --internal tau if it is visible, as in mCRL2"
-            ))),
+            Some((file, _)) if could_matter => Err(Failure::new(Alphabet::ambiguity_message(file))),
             _ => Ok(()),
         }
     }

@@ -167,6 +167,12 @@ impl Nodes {
                 &|mut hasher: &mut dyn Hasher| graph.hash(&mut hasher),
                 sink,
             ),
+            // Beside the cost of a wide variable's successors, a dynamic call is nothing.
+            (None, None) if const { size_of::<G::Variable>() > 12 } => {
+                Solver::with_options(erased, options.clone())
+                    .monitor(&session.monitor)
+                    .run(query, sink)
+            }
             (None, None) => Solver::with_options(graph, options.clone())
                 .monitor(&session.monitor)
                 .run(query, sink),
@@ -188,6 +194,11 @@ impl Nodes {
             self.model.get_or_init(|| model);
         }
         Ok(self.model.wait())
+    }
+
+    /// Whether `holds` in any process.
+    pub fn anywhere(&self, holds: bool) -> Result<bool, Failure> {
+        Ok(self.cluster.get().map_or(Ok(holds), |cluster| cluster.lock().anywhere(holds))?)
     }
 
     /// Agrees with the other processes that nothing is left to solve.

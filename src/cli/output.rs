@@ -13,7 +13,9 @@ use super::session::Session;
 use crate::Dialect;
 use crate::format::aut::Drawing;
 use crate::format::equations::Target;
-use crate::lts::{Action, Alphabet};
+use crate::lts::{Action, Alphabet, Lts, Numbering, Spelled};
+
+const IS_AN_INPUT: &str = "it is also an input";
 
 /// The formats that files are written in, named by their extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -32,6 +34,8 @@ pub(super) enum Extension {
     Dot,
     /// An Aldebaran transition system
     Aut,
+    /// A network, with its components in a folder beside it
+    Exp,
     #[value(hide = true)]
     Seq,
     #[value(hide = true)]
@@ -171,6 +175,48 @@ impl Output {
         Ok(())
     }
 
+    /// Writes a system whose initial state is 0.
+    pub fn write_model(
+        self,
+        extension: Extension,
+        lts: &Lts,
+        alphabet: &Alphabet,
+        session: &Session,
+    ) -> Result<(), Failure> {
+        let (numbering, spelling) = (&Numbering::default(), &|action| alphabet.spelling(action));
+        let drawing =
+            Drawing { lts, initial: 0, declared_states: lts.states().into(), numbering, spelling };
+        self.write(session, |out| extension.draw(&drawing, &[], out))
+    }
+
+    pub fn write_spelled(
+        self,
+        extension: Extension,
+        system: &Spelled,
+        captions: &[String],
+        session: &Session,
+    ) -> Result<(), Failure> {
+        let spellings: Vec<&[u8]> = system.spellings.iter().collect();
+        self.write(session, |out| {
+            system.draw(&spellings, |drawing| extension.draw(drawing, captions, out))
+        })
+    }
+
+    /// Fails if an output is one of these inputs, which were not known when it was made.
+    pub fn protect(inputs: &[PathBuf], session: &Session) -> Result<(), Failure> {
+        match session
+            .replaced
+            .lock()
+            .iter()
+            .find(|output| inputs.iter().any(|input| is_same_file(input, output)))
+        {
+            Some(output) => {
+                Err(Failure::new(format_args!("cannot write {}: {IS_AN_INPUT}", output.display())))
+            }
+            None => Ok(()),
+        }
+    }
+
     pub fn create(path: &Path, inputs: &[&Path], session: &Session) -> Result<Output, Failure> {
         if !session.nodes.is_leader() {
             return Ok(Output { name: String::new(), sink: Sink::Nowhere });
@@ -216,13 +262,14 @@ impl Sink {
         let existing = fs::metadata(path).ok();
         if let Some(metadata) = &existing {
             if metadata.is_file() && inputs.iter().any(|input| is_same_file(input, path)) {
-                return Err(io::Error::other("it is also an input"));
+                return Err(io::Error::other(IS_AN_INPUT));
             }
             // This also refuses a folder, and a file that the user may not change.
             let file = File::options().append(true).open(path)?;
             if !metadata.is_file() {
                 return Ok(Sink::Special(file));
             }
+            session.replaced.lock().push(path.to_owned());
         }
         // A link stays a link, and what it points to is replaced.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;

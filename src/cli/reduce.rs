@@ -10,8 +10,7 @@ use super::model::{Labels, Models};
 use super::options::NotSolving;
 use super::output::{Destination, Extension};
 use super::session::Session;
-use crate::format::aut::Drawing;
-use crate::lts::{Bisimilarity, Numbering, minimize, reachable_part};
+use crate::lts::{Bisimilarity, minimize, reachable_part};
 
 /// Write the smallest transition system that is bisimilar to one
 #[derive(Args)]
@@ -19,7 +18,7 @@ use crate::lts::{Bisimilarity, Numbering, minimize, reachable_part};
 Example:
   dsolve reduce protocol.aut --relation branching --hide send,receive -o small.aut")]
 pub(super) struct Arguments {
-    /// A transition system (.aut), plain or compressed; - is stdin
+    /// A transition system (.aut) or a network (.exp), plain or compressed; - is stdin
     model: PathBuf,
     /// What must stay the same
     #[arg(long, short, value_enum)]
@@ -39,9 +38,10 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
         &[&arguments.model],
         session,
     )?;
-    let models = Models::open(&[&arguments.model], &arguments.labels, session)?;
+    let mut models = Models::open(&[&arguments.model], &arguments.labels, session)?;
     models
         .require_clarity(arguments.relation != Bisimilarity::Strong || models.alphabet.has_tau())?;
+    models.store_product(Some(arguments.relation), session)?;
     let (mut lts, mut initial) = (models.lts, models.initials[0]);
     session.stage("contracting");
     if let Some(contracted) = arguments.relation.prepare(&lts) {
@@ -51,14 +51,6 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
     let quotient = minimize(&lts, arguments.relation);
     drop(lts);
     let lts = &reachable_part(&quotient.lts, quotient.classes[initial as usize]);
-    let spelling = &|action| models.alphabet.spelling(action);
-    let drawing = Drawing {
-        lts,
-        initial: 0,
-        declared_states: lts.states().into(),
-        numbering: &Numbering::default(),
-        spelling,
-    };
-    output.write(session, |out| extension.draw(&drawing, &[], out))?;
+    output.write_model(extension, lts, &models.alphabet, session)?;
     Ok(Status::Done)
 }

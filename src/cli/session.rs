@@ -37,6 +37,8 @@ pub(super) struct Session {
     pub progress: ProgressBar,
     /// Files that must not outlive the process.
     pub temporaries: Mutex<Vec<PathBuf>>,
+    /// Files that an output will replace.
+    pub replaced: Mutex<Vec<PathBuf>>,
     /// The terminal's settings, to be restored at the end.
     #[cfg(unix)]
     terminal: OnceLock<rustix::termios::Termios>,
@@ -62,6 +64,7 @@ impl Session {
             memory: Memory::new(common.memory_limit),
             progress: ProgressBar::with_draw_target(None, ProgressDrawTarget::hidden()),
             temporaries: Mutex::default(),
+            replaced: Mutex::default(),
             #[cfg(unix)]
             terminal: OnceLock::new(),
             common,
@@ -320,6 +323,14 @@ impl Engine for Session {
                 &mut |_| {},
             )?
             .value)
+    }
+
+    fn anywhere(&self, holds: bool) -> Result<bool, Failure> {
+        self.nodes.anywhere(holds)
+    }
+
+    fn note(&self, message: &str) {
+        Session::note(self, message);
     }
 
     fn stage(&self, stage: &'static str) {

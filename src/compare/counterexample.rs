@@ -5,19 +5,20 @@
 
 use std::collections::VecDeque;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use super::Comparison;
 use super::refutation::{Proof, Refutation, Round};
 use crate::encode::{Ending, Matching, Observation};
 use crate::lts::{Action, Alphabet, DIVERGENCE, Spelled, State, TAU, Transition};
 
-const SIDES: [&str; 2] = ["left", "right"];
+pub(crate) const SIDES: [&str; 2] = ["left", "right"];
 
-/// How to call things as the user's files do.
-pub(crate) struct Origin<'a> {
-    pub alphabet: &'a Alphabet,
-    pub state_number: &'a dyn Fn(State) -> u32,
+/// The user's own two systems, of which a refutation knows only classes of states.
+pub(crate) trait Ground {
+    fn initials(&self) -> [State; 2];
+    /// A state in the class of `step`'s target that `from` gets to by its action.
+    fn follow(&self, from: State, step: Transition, matching: Matching) -> State;
+    fn name(&self, state: State) -> String;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,28 +40,33 @@ pub(crate) struct Counterexample {
     pub conclusion: String,
     /// Whether the defender has other answers than those of the first path.
     pub has_branches: bool,
+    pub matching: Matching,
+    /// By side: its steps on the first path, between classes. A trace has them for one side only.
+    pub steps: [Vec<Transition>; 2],
+    /// The side that the conclusion is about, and the step that only it can take.
+    pub winner: (usize, Option<Transition>),
 }
 
 /// A round with its states by side, and the attacking side; `None` is the end.
 type Position = Option<(usize, [State; 2], usize)>;
 
 struct Player<'a> {
-    comparison: &'a Comparison<'a>,
-    origin: &'a Origin<'a>,
+    ground: &'a dyn Ground,
+    alphabet: &'a Alphabet,
     matching: Matching,
 }
 
 impl Counterexample {
     pub fn new(
-        comparison: &Comparison<'_>,
         refutation: &Refutation,
-        origin: &Origin<'_>,
+        ground: &dyn Ground,
+        alphabet: &Alphabet,
         extent: Extent,
     ) -> Counterexample {
         let attacker = usize::from(refutation.is_swapped);
         match &refutation.proof {
             Proof::Game { matching, rounds } => {
-                Player { comparison, origin, matching: *matching }.play(rounds, attacker, extent)
+                Player { ground, alphabet, matching: *matching }.play(rounds, attacker, extent)
             }
             Proof::Run { observation, steps, ending } => {
                 let matching = if *observation == Observation::Trace {
@@ -68,48 +74,70 @@ impl Counterexample {
                 } else {
                     Matching::Taustar
                 };
-                Player { comparison, origin, matching }.run(steps, ending, attacker)
+                Player { ground, alphabet, matching }.run(steps, ending, attacker)
             }
         }
     }
 }
 
+fn is_shown(action: Action, matching: Matching) -> bool {
+    matching == Matching::Strong || action > DIVERGENCE
+}
+
+/// The fewest of a system's `steps` by which `from` does `goal`'s action, as `matching` counts it,
+/// and ends in the class of its target.
+pub(super) fn route(
+    from: State,
+    goal: Transition,
+    matching: Matching,
+    steps: impl Fn(State, &mut dyn FnMut(Transition)),
+    class: impl Fn(State) -> State,
+) -> Vec<Transition> {
+    let start = (from, !is_shown(goal.action, matching));
+    let (mut queue, mut parents) = (VecDeque::from([start]), HashMap::from_iter([(start, None)]));
+    while let Some(mut position @ (state, has_acted)) = queue.pop_front() {
+        if has_acted && class(state) == goal.target {
+            let mut path = Vec::new();
+            while let Some((parent, action)) = parents[&position] {
+                path.push(Transition { action, target: position.0 });
+                position = parent;
+            }
+            path.reverse();
+            return path;
+        }
+        let may_idle =
+            matching == Matching::Weak || (matching != Matching::Strong && has_acted == start.1);
+        steps(state, &mut |step| {
+            let acts = !has_acted && step.action == goal.action;
+            if acts || (may_idle && step.action == TAU) {
+                let next = (step.target, has_acted || acts);
+                parents.entry(next).or_insert_with(|| {
+                    queue.push_back(next);
+                    Some((position, step.action))
+                });
+            }
+        });
+    }
+    unreachable!("a state can do what its class can")
+}
+
 impl Player<'_> {
     fn is_shown(&self, action: Action) -> bool {
-        self.matching == Matching::Strong || action > DIVERGENCE
+        is_shown(action, self.matching)
     }
 
-    /// The nearest state in the class of `step`'s target that `from` gets to by its action.
-    fn follow(&self, from: State, Transition { action, target }: Transition) -> State {
-        let (lts, arrives) =
-            (self.comparison.original, |state: State| self.comparison.class(state) == target);
-        let start = (from, !self.is_shown(action));
-        let (mut queue, mut seen) = (VecDeque::from([start]), HashSet::from_iter([start]));
-        while let Some((state, has_acted)) = queue.pop_front() {
-            if has_acted && arrives(state) {
-                return state;
-            }
-            let may_idle = self.matching == Matching::Weak
-                || (self.matching != Matching::Strong && has_acted == start.1);
-            let acts = if has_acted { &[] } else { lts.steps(state, action) }
-                .iter()
-                .map(|step| (step.target, true));
-            let idles = if may_idle { lts.taus(state) } else { &[] }
-                .iter()
-                .map(|step| (step.target, has_acted));
-            queue.extend(acts.chain(idles).filter(|&next| seen.insert(next)));
-        }
-        unreachable!("a state can do what its class can")
+    fn follow(&self, from: State, step: Transition) -> State {
+        self.ground.follow(from, step, self.matching)
     }
 
     fn place(&self, side: usize, state: State) -> String {
-        format!("the {} (state {})", SIDES[side], (self.origin.state_number)(state))
+        format!("the {} (state {})", SIDES[side], self.ground.name(state))
     }
 
     fn can_do(&self, action: Action) -> String {
         match action {
             DIVERGENCE => "can do internal steps for ever".to_owned(),
-            _ => format!("can do {}", self.origin.alphabet.shown(action)),
+            _ => format!("can do {}", self.alphabet.shown(action)),
         }
     }
 
@@ -121,7 +149,7 @@ impl Player<'_> {
             );
             format!("{own} {}, and {other} cannot", self.can_do(round.step.action))
         };
-        let start: Position = Some((0, self.comparison.initials, attacker));
+        let start: Position = Some((0, self.ground.initials(), attacker));
         let (mut captions, mut first_moves) = (Vec::new(), HashMap::default());
         let graph = Spelled::explore(start, |position, add| {
             let Some((number, states, attacker)) = position else {
@@ -130,8 +158,8 @@ impl Player<'_> {
             let round @ Round { step, answers } = &rounds[number];
             captions.push(format!(
                 "left {}, right {}",
-                (self.origin.state_number)(states[0]),
-                (self.origin.state_number)(states[1])
+                self.ground.name(states[0]),
+                self.ground.name(states[1])
             ));
             if answers.is_empty() {
                 return add(
@@ -148,15 +176,19 @@ impl Player<'_> {
                     self.follow(states[1 - attacker], Transition { action, target: answer.state });
                 let next = Some((answer.round, next, attacker ^ usize::from(answer.is_swapped)));
                 first_moves.entry(position).or_insert((action, next));
-                add(self.origin.alphabet.spelling(action), next);
+                add(self.alphabet.spelling(action), next);
             }
         });
         let (mut position, mut trace, mut has_branches) = (start, Vec::new(), false);
-        while let (Some(&(action, next)), Some((number, ..))) =
+        let mut steps = [Vec::new(), Vec::new()];
+        while let (Some(&(action, next)), Some((number, _, attacker))) =
             (first_moves.get(&position), position)
         {
+            let Round { step, answers } = &rounds[number];
+            steps[attacker].extend((!answers[0].is_early).then_some(*step));
+            steps[1 - attacker].push(Transition { action, target: answers[0].state });
             trace.extend(self.is_shown(action).then_some(action));
-            (position, has_branches) = (next, has_branches || rounds[number].answers.len() > 1);
+            (position, has_branches) = (next, has_branches || answers.len() > 1);
         }
         let (number, states, attacker) = position.expect("the first path ends in a round");
         let last_action = Some(rounds[number].step.action).filter(|&action| self.is_shown(action));
@@ -167,11 +199,14 @@ impl Player<'_> {
             last_action,
             conclusion: conclusion(&rounds[number], states, attacker),
             has_branches,
+            matching: self.matching,
+            steps,
+            winner: (attacker, Some(rounds[number].step)),
         }
     }
 
     fn run(&self, steps: &[Transition], ending: &Ending, side: usize) -> Counterexample {
-        let mut states = vec![self.comparison.initials[side]];
+        let mut states = vec![self.ground.initials()[side]];
         steps.iter().for_each(|&step| states.push(self.follow(states[states.len() - 1], step)));
         let (own, other) = (self.place(side, states[steps.len()]), SIDES[1 - side]);
         let ability = match ending {
@@ -179,18 +214,18 @@ impl Player<'_> {
             Ending::Divergence => self.can_do(DIVERGENCE),
             Ending::Refusal(refused) if refused.is_empty() => "can come to rest".to_owned(),
             Ending::Refusal(refused) => {
-                format!("can come to rest and refuse {}", self.origin.alphabet.list(refused))
+                format!("can come to rest and refuse {}", self.alphabet.list(refused))
             }
         };
+        let last = if let Ending::Step(step) = ending { Some(*step) } else { None };
         let conclusion = format!("{own} {ability}, and the {other} cannot, however it got there");
         let graph = Spelled::explore(0, |done, add| match steps.get(done) {
-            Some(step) => add(self.origin.alphabet.spelling(step.action), done + 1),
+            Some(step) => add(self.alphabet.spelling(step.action), done + 1),
             None if done == steps.len() => add(format!("\"{conclusion}\"").as_bytes(), done + 1),
             None => {}
         });
-        let captions = states
-            .iter()
-            .map(|&state| format!("{} {}", SIDES[side], (self.origin.state_number)(state)));
+        let captions =
+            states.iter().map(|&state| format!("{} {}", SIDES[side], self.ground.name(state)));
         Counterexample {
             graph,
             captions: captions.chain(["difference".to_owned()]).collect(),
@@ -199,9 +234,12 @@ impl Player<'_> {
                 .map(|step| step.action)
                 .filter(|&action| self.is_shown(action))
                 .collect(),
-            last_action: if let Ending::Step(step) = ending { Some(step.action) } else { None },
+            last_action: last.map(|step| step.action),
             conclusion,
             has_branches: false,
+            matching: self.matching,
+            steps: [0, 1].map(|own| if own == side { steps.to_vec() } else { Vec::new() }),
+            winner: (side, last),
         }
     }
 }

@@ -5,17 +5,20 @@
 
 mod counterexample;
 mod formula;
+mod networks;
 mod refutation;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use counterexample::{Counterexample, Extent, Origin};
+pub(crate) use counterexample::{Counterexample, Extent, Ground, SIDES};
 pub(crate) use formula::Formula;
+pub(crate) use networks::{Decision, Networks, Runs};
 pub(crate) use refutation::Refutation;
 
 use crate::api::Engine;
-use crate::encode::{Budget, Family, Pairs, Relation, Traces};
-use crate::lts::{Lts, Reduction, State, minimize};
+use crate::budget::Budget;
+use crate::encode::{Family, Matching, Observation, Pairs, Relation, Traces};
+use crate::lts::{Lts, Model, Reduction, State, Transition, minimize};
 use crate::memory::PagedVec;
 use crate::solver::{Error, Options};
 
@@ -122,25 +125,79 @@ impl<'a> Comparison<'a> {
 
     /// `None` if the budget ran out first.
     fn search<E: Engine>(&self, budget: Budget, engine: &E) -> Result<Option<bool>, E::Error> {
-        let [left, right] = self.roots();
-        let (value, budget) = match self.family() {
-            Family::Steps { matching, is_bisimulation } => {
-                let mut pairs = Pairs::new(self.lts(), matching, is_bisimulation);
-                pairs.budget = budget;
-                (engine.value(&pairs, Pairs::root(left, right, self.is_preorder))?, pairs.budget)
-            }
+        let (lts, roots) = (self.lts(), self.roots());
+        match self.family() {
+            Family::Steps { matching, is_bisimulation } => search_steps(
+                lts,
+                roots,
+                (matching, is_bisimulation, self.is_preorder),
+                budget,
+                engine,
+            ),
             Family::Traces(observation) => {
-                let mut traces =
-                    Traces::new(self.lts(), observation, [left, right], self.is_preorder);
-                traces.budget = budget;
-                (engine.value(&traces, Traces::ROOT)?, traces.budget)
+                search_traces(lts, roots, (observation, self.is_preorder), budget, engine)
             }
-        };
-        Ok((!value || !budget.is_spent()).then_some(value))
+        }
     }
 
     /// After the verdict `false`, finds out why, breadth-first on one node within the limits of `options`.
     pub fn refute(&self, options: Options) -> Result<Refutation, Error> {
-        Refutation::find(self, Options { nodes: 1, ..options })
+        Refutation::find(self.lts(), self.roots(), self.family(), self.is_preorder, options)
     }
+
+    fn route(&self, from: State, step: Transition, matching: Matching) -> Vec<Transition> {
+        let steps = |state, visit: &mut dyn FnMut(Transition)| {
+            self.original.outgoing(state).iter().copied().for_each(visit)
+        };
+        counterexample::route(from, step, matching, steps, |state| self.class(state))
+    }
+
+    /// The systems as they were given. `state_number` says what their files call a state.
+    pub fn ground(&self, state_number: impl Fn(State) -> u32) -> impl Ground {
+        Files(self, state_number)
+    }
+}
+
+struct Files<'a, N>(&'a Comparison<'a>, N);
+
+impl<N: Fn(State) -> u32> Ground for Files<'_, N> {
+    fn initials(&self) -> [State; 2] {
+        self.0.initials
+    }
+
+    fn follow(&self, from: State, step: Transition, matching: Matching) -> State {
+        self.0.route(from, step, matching).last().map_or(from, |step| step.target)
+    }
+
+    fn name(&self, state: State) -> String {
+        self.1(state).to_string()
+    }
+}
+
+/// `None` if the budget ran out, or the model gave up, before a difference was found.
+fn search_steps<M: Model, E: Engine>(
+    model: &M,
+    [left, right]: [M::State; 2],
+    (matching, is_bisimulation, is_preorder): (Matching, bool, bool),
+    budget: Budget,
+    engine: &E,
+) -> Result<Option<bool>, E::Error> {
+    let mut pairs = Pairs::new(model, matching, is_bisimulation);
+    pairs.budget = budget;
+    let value = engine.value(&pairs, pairs.root(left, right, is_preorder))?;
+    Ok((!value || !(pairs.budget.is_spent() || model.has_given_up())).then_some(value))
+}
+
+/// As [`search_steps`].
+fn search_traces<M: Model<State = State>, E: Engine>(
+    model: &M,
+    roots: [State; 2],
+    (observation, is_preorder): (Observation, bool),
+    budget: Budget,
+    engine: &E,
+) -> Result<Option<bool>, E::Error> {
+    let mut traces = Traces::new(model, observation, roots, is_preorder);
+    traces.budget = budget;
+    let value = engine.value(&traces, Traces::<M>::ROOT)?;
+    Ok((!value || !(traces.budget.is_spent() || model.has_given_up())).then_some(value))
 }

@@ -4,11 +4,11 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::Comparison;
+use super::networks::LARGEST_EXPLAINED_CLOSURE;
 use crate::encode::{Attack, Ending, Family, Kind, Matching, Observation, Pair, Pairs, Traces};
-use crate::graph::BooleanGraph;
-use crate::lts::{State, TAU, Transition};
-use crate::solver::{Error, Options, Scope};
+use crate::graph::{BooleanGraph, Variable};
+use crate::lts::{Model, State, TAU, Transition};
+use crate::solver::{Error, Limit, Options, Scope};
 use crate::{Solver, Successors};
 
 /// Its states are those that the equations are over.
@@ -48,30 +48,43 @@ pub(super) struct Answer {
     pub is_swapped: bool,
 }
 
-fn witnesses<G: BooleanGraph>(
-    graph: &G,
-    root: G::Variable,
+fn witnesses<V: Variable>(
+    model: &impl Model,
+    graph: &dyn BooleanGraph<Variable = V>,
+    root: V,
     options: Options,
-) -> Result<HashMap<G::Variable, G::Variable>, Error> {
+) -> Result<HashMap<V, V>, Error> {
     let mut witnesses = HashMap::default();
-    let solution = Solver::with_options(graph, options).prove(root, Scope::Root, |fact| {
-        witnesses.extend(fact.witness.map(|witness| (fact.variable, witness)))
-    })?;
+    let solution = Solver::with_options(graph, Options { nodes: 1, ..options }).prove(
+        root,
+        Scope::Root,
+        |fact| witnesses.extend(fact.witness.map(|witness| (fact.variable, witness))),
+    )?;
+    if model.has_given_up() {
+        return Err(Limit::Capacity {
+            what: "states after internal steps",
+            most: LARGEST_EXPLAINED_CLOSURE as u64,
+        }
+        .into());
+    }
     assert!(!solution.value, "only a false comparison is refuted");
     Ok(witnesses)
 }
 
 impl Refutation {
-    pub(super) fn find(comparison: &Comparison<'_>, options: Options) -> Result<Refutation, Error> {
-        let [left, right] = comparison.roots();
-        match comparison.family() {
+    pub(super) fn find<M: Model<State = State>>(
+        model: &M,
+        [left, right]: [State; 2],
+        family: Family,
+        is_preorder: bool,
+        options: Options,
+    ) -> Result<Refutation, Error> {
+        match family {
             Family::Steps { matching, is_bisimulation } => {
-                let (pairs, root) = (
-                    Pairs::new(comparison.lts(), matching, is_bisimulation),
-                    Pairs::root(left, right, comparison.is_preorder),
-                );
+                let pairs = Pairs::new(model, matching, is_bisimulation);
+                let root = pairs.root(left, right, is_preorder);
                 let mut game = Game {
-                    witnesses: witnesses(&pairs, root, options)?,
+                    witnesses: witnesses(model, &pairs, root, options)?,
                     pairs,
                     matching,
                     numbers: HashMap::default(),
@@ -89,14 +102,12 @@ impl Refutation {
                 })
             }
             Family::Traces(observation) => {
-                let traces = Traces::new(
-                    comparison.lts(),
-                    observation,
-                    [left, right],
-                    comparison.is_preorder,
+                let (traces, root) = (
+                    Traces::new(model, observation, [left, right], is_preorder),
+                    Traces::<M>::ROOT,
                 );
-                let witnesses = witnesses(&traces, Traces::ROOT, options)?;
-                let (mut variable, mut steps) = (witnesses[&Traces::ROOT], Vec::new());
+                let witnesses = witnesses(model, &traces, root, options)?;
+                let (mut variable, mut steps) = (witnesses[&root], Vec::new());
                 let is_swapped = variable != traces.starts[0];
                 loop {
                     match traces.step_to(variable, witnesses.get(&variable).copied()) {
@@ -115,8 +126,8 @@ impl Refutation {
     }
 }
 
-struct Game<'a> {
-    pairs: Pairs<'a>,
+struct Game<'a, M> {
+    pairs: Pairs<'a, M>,
     matching: Matching,
     witnesses: HashMap<Pair, Pair>,
     numbers: HashMap<Pair, usize>,
@@ -124,7 +135,7 @@ struct Game<'a> {
     attacks: Vec<(State, Attack)>,
 }
 
-impl Game<'_> {
+impl<M: Model<State = State>> Game<'_, M> {
     /// The round of a false pair, and which of its two states attacks there.
     fn number(&mut self, pair: Pair) -> (usize, State) {
         let number = *self.numbers.entry(pair).or_insert(self.attacks.len());

@@ -42,7 +42,7 @@ proptest! {
                 prop_assert_eq!(value, expected, "{:?}, preorder {}, {:?}", relation, is_preorder, strategy);
                 if !value {
                     let (refutation, alphabet) = (comparison.refute(Options::default()).unwrap(), alphabet());
-                    let example = Counterexample::new(&comparison, &refutation, &Origin { alphabet: &alphabet, state_number: &|state| state }, Extent::Whole);
+                    let example = Counterexample::new(&refutation, &comparison.ground(|state| state), &alphabet, Extent::Whole);
                     prop_assert_eq!(example.captions.len(), example.graph.lts.states() as usize);
                     let mut text = Vec::new();
                     Formula::new(&refutation).write(&alphabet, &mut text).unwrap();

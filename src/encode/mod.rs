@@ -1,6 +1,5 @@
 //! Problems as [`BooleanGraph`](crate::BooleanGraph)s, one module for each.
 
-mod budget;
 mod explicit;
 pub(crate) mod modal;
 mod pairs;
@@ -8,7 +7,6 @@ mod random;
 mod relation;
 mod traces;
 
-pub(crate) use budget::Budget;
 pub use explicit::Explicit;
 pub(crate) use pairs::{Attack, Kind, Pair, Pairs};
 pub use random::{RandomSystem, Scattered, SpecError};

@@ -13,18 +13,19 @@
 //! Stay(p-a->p',q)  = X(p,q) and Branch(p-a->p',q)
 //! ```
 //!
-//! Invariant: unless the matching is strong, every tau step goes to a lower state. A tau cycle
-//! would let a defender put off its answer for ever, which `nu` would count as a win.
+//! Invariant: unless the matching is strong, there is no tau cycle, and in a stored system every
+//! tau step goes to a lower state. A cycle would let a defender put off its answer for ever, which `nu` would count as a win.
 
 use std::hash::{Hash, Hasher};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::budget::Budget;
 use super::relation::Matching;
-use crate::graph::{BooleanGraph, Operator, Sign};
-use crate::lts::{Action, Lts, State, TAU, Transition, count_while};
+use crate::budget::Budget;
+use crate::graph::{BooleanGraph, Operator, Sign, Variable};
+use crate::lts::{Action, Model, State, Steps, TAU, Transition, count_while};
 use crate::memory::PagedVec;
+use crate::partition::ordinal;
 use crate::successors::Successors;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,17 +52,17 @@ const KINDS: [Kind; 8] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Pair {
-    pub attacker: State,
-    pub defender: State,
+#[repr(C, packed)]
+pub(crate) struct Pair<S = State> {
+    pub attacker: S,
+    pub defender: S,
     /// The kind, and above it an action or the position of the attacker's step.
     tag: u32,
 }
 
-impl Pair {
+impl<S: Variable> Pair<S> {
     #[inline(always)]
-    fn new(kind: Kind, detail: u32, attacker: State, defender: State) -> Pair {
+    fn new(kind: Kind, detail: u32, attacker: S, defender: S) -> Self {
         Pair { attacker, defender, tag: detail << 3 | kind as u32 }
     }
 
@@ -78,35 +79,35 @@ impl Pair {
 
     #[inline(always)]
     fn is_plainly_true(self) -> bool {
-        self.relates() && self.attacker == self.defender
+        self.relates() && { self.attacker } == { self.defender }
     }
 }
 
 /// A step that must be answered.
 #[derive(Clone, Copy)]
-pub(crate) struct Attack {
-    pub attacker: State,
-    pub step: Transition,
+pub(crate) struct Attack<S: Copy = State> {
+    pub attacker: S,
+    pub step: Transition<S>,
     /// `None` if there is no answer at all.
-    pub answer: Option<Pair>,
+    pub answer: Option<Pair<S>>,
 }
 
-pub(crate) struct Pairs<'a> {
-    lts: &'a Lts,
+pub(crate) struct Pairs<'a, M> {
+    model: &'a M,
     matching: Matching,
     is_bisimulation: bool,
     pub budget: Budget,
-    /// By state: a bit for each action, modulo 64, that it can do after tau steps.
+    /// By state of a stored system: a bit for each action, modulo 64, that it can do after tau steps.
     reach: PagedVec<u64>,
 }
 
-impl<'a> Pairs<'a> {
-    pub fn new(lts: &'a Lts, matching: Matching, is_bisimulation: bool) -> Self {
-        let mut reach = PagedVec::<u64>::zeroed(if matching == Matching::Strong {
-            0
-        } else {
-            lts.states() as usize
-        });
+impl<'a, S: Variable + Ord, M: Model<State = S>> Pairs<'a, M> {
+    pub fn new(model: &'a M, matching: Matching, is_bisimulation: bool) -> Self {
+        let mut reach = PagedVec::<u64>::new();
+        let Some(lts) = model.stored().filter(|_| matching != Matching::Strong) else {
+            return Pairs { model, matching, is_bisimulation, budget: Budget::default(), reach };
+        };
+        reach.grow_to(lts.states() as usize);
         for state in 0..reach.len() {
             let bits = |step: &Transition| {
                 if step.action == TAU {
@@ -118,15 +119,15 @@ impl<'a> Pairs<'a> {
             reach[state] =
                 lts.outgoing(state as State).iter().map(bits).fold(0, |all, bits| all | bits);
         }
-        Pairs { lts, matching, is_bisimulation, budget: Budget::default(), reach }
+        Pairs { model, matching, is_bisimulation, budget: Budget::default(), reach }
     }
 
-    pub fn root(left: State, right: State, is_preorder: bool) -> Pair {
+    pub fn root(&self, left: S, right: S, is_preorder: bool) -> Pair<S> {
         Pair::new(if is_preorder { Kind::Half } else { Kind::Both }, 0, left, right)
     }
 
     #[inline(always)]
-    fn related(&self, attacker: State, defender: State) -> Pair {
+    fn related(&self, attacker: S, defender: S) -> Pair<S> {
         match self.is_bisimulation {
             true => Pair::new(Kind::Both, 0, attacker.min(defender), attacker.max(defender)),
             false => Pair::new(Kind::Half, 0, attacker, defender),
@@ -134,8 +135,8 @@ impl<'a> Pairs<'a> {
     }
 
     #[inline(always)]
-    fn settle(&self, attacker: State, defender: State) -> Pair {
-        if self.lts.is_stable(defender) {
+    fn settle(&self, attacker: S, defender: S) -> Pair<S> {
+        if self.model.outgoing(defender).are_stable() {
             self.related(attacker, defender)
         } else {
             Pair::new(Kind::Settle, 0, attacker, defender)
@@ -144,7 +145,7 @@ impl<'a> Pairs<'a> {
 
     /// What must hold once the defender has done the action itself.
     #[inline(always)]
-    fn after_step(&self, attacker: State, defender: State) -> Pair {
+    fn after_step(&self, attacker: S, defender: S) -> Pair<S> {
         if self.matching == Matching::Weak {
             self.settle(attacker, defender)
         } else {
@@ -153,82 +154,84 @@ impl<'a> Pairs<'a> {
     }
 
     #[inline(always)]
-    fn may_reach(&self, state: State, action: Action) -> bool {
-        action == TAU || self.reach[state as usize] >> (action % 64) & 1 == 1
+    fn may_reach(&self, state: S, action: Action) -> bool {
+        action == TAU
+            || self
+                .reach
+                .get(ordinal(state) as usize)
+                .is_none_or(|bits| bits >> (action % 64) & 1 == 1)
     }
 
     /// Passes on the attacks of a `Both` or a `Half` while `visit` says true; true if it always did.
     #[inline(always)]
-    pub fn all_attacks(&self, pair: Pair, mut visit: impl FnMut(Attack) -> bool) -> bool {
+    pub fn all_attacks(&self, pair: Pair<S>, mut visit: impl FnMut(Attack<S>) -> bool) -> bool {
         let sides = [(pair.attacker, pair.defender), (pair.defender, pair.attacker)];
         sides[..if pair.kind() == Kind::Both { 2 } else { 1 }].iter().all(
             |&(attacker, defender)| {
-                let answers_at_once =
-                    self.matching == Matching::Strong || self.lts.is_stable(defender);
-                let (mut rest, mut same): (_, Option<(Action, &[Transition])>) =
-                    (self.lts.outgoing(defender), None);
-                self.lts.outgoing(attacker).iter().zip(0..).all(
-                    |(&step @ Transition { action, target }, position)| {
-                        let answer = match (self.matching, action) {
-                            (Matching::Weak, TAU) => Some(self.settle(target, defender)),
-                            (Matching::Taustar, TAU) => {
-                                Some(Pair::new(Kind::Half, 0, target, defender))
+                let (attacks, defences) =
+                    (self.model.outgoing(attacker), self.model.outgoing(defender));
+                let answers_at_once = self.matching == Matching::Strong || defences.are_stable();
+                let (mut rest, mut same): (_, Option<(Action, &[_])>) = (&defences[..], None);
+                attacks.iter().zip(0..).all(|(&step @ Transition { action, target }, position)| {
+                    let answer = match (self.matching, action) {
+                        (Matching::Weak, TAU) => Some(self.settle(target, defender)),
+                        (Matching::Taustar, TAU) => {
+                            Some(Pair::new(Kind::Half, 0, target, defender))
+                        }
+                        (Matching::Branching, TAU) if answers_at_once => {
+                            Some(self.related(target, defender))
+                        }
+                        _ if answers_at_once => {
+                            if same.is_none_or(|(known, _)| known != action) {
+                                rest = &rest[count_while(rest, |step| step.action < action)..];
+                                same = Some((
+                                    action,
+                                    &rest[..count_while(rest, |step| step.action == action)],
+                                ));
                             }
-                            (Matching::Branching, TAU) if answers_at_once => {
-                                Some(self.related(target, defender))
+                            match same.map_or(&[][..], |(_, steps)| steps) {
+                                [] => None,
+                                [only] => Some(self.after_step(target, only.target)),
+                                _ => Some(Pair::new(Kind::Strong, action, target, defender)),
                             }
-                            _ if answers_at_once => {
-                                if same.is_none_or(|(known, _)| known != action) {
-                                    rest = &rest[count_while(rest, |step| step.action < action)..];
-                                    same = Some((
-                                        action,
-                                        &rest[..count_while(rest, |step| step.action == action)],
-                                    ));
-                                }
-                                match same.map_or(&[][..], |(_, steps)| steps) {
-                                    [] => None,
-                                    [only] => Some(self.after_step(target, only.target)),
-                                    _ => Some(Pair::new(Kind::Strong, action, target, defender)),
-                                }
-                            }
-                            _ if !self.may_reach(defender, action) => None,
-                            (Matching::Branching, _) => {
-                                Some(Pair::new(Kind::Branch, position, attacker, defender))
-                            }
-                            (Matching::Weak, _) => {
-                                Some(Pair::new(Kind::Weak, action, target, defender))
-                            }
-                            _ => Some(Pair::new(Kind::Taustar, action, target, defender)),
-                        };
-                        visit(Attack { attacker, step, answer })
-                    },
-                )
+                        }
+                        _ if !self.may_reach(defender, action) => None,
+                        (Matching::Branching, _) => {
+                            Some(Pair::new(Kind::Branch, position, attacker, defender))
+                        }
+                        (Matching::Weak, _) => {
+                            Some(Pair::new(Kind::Weak, action, target, defender))
+                        }
+                        _ => Some(Pair::new(Kind::Taustar, action, target, defender)),
+                    };
+                    visit(Attack { attacker, step, answer })
+                })
             },
         )
     }
 
     /// The disjuncts of an answer.
     #[inline(always)]
-    fn answers(&self, pair: Pair, successors: &mut Successors<Pair>) {
+    fn answers(&self, pair: Pair<S>, successors: &mut Successors<Pair<S>>) {
         let (Pair { attacker, defender, .. }, kind, detail) = (pair, pair.kind(), pair.tag >> 3);
-        let taus = || self.lts.taus(defender).iter().map(|step| step.target);
+        let defences = self.model.outgoing(defender);
+        let taus = || defences.taus().iter().map(|step| step.target);
         if kind == Kind::Settle {
             successors.push(self.related(attacker, defender));
             return successors.extend(taus().map(|next| self.settle(attacker, next)));
         }
         let Transition { action, target } = match kind {
-            Kind::Branch => self.lts.outgoing(attacker)[detail as usize],
+            Kind::Branch => match self.model.outgoing(attacker).get(detail as usize) {
+                Some(&step) => step,
+                None => return debug_assert!(self.model.has_given_up()),
+            },
             _ => Transition { action: detail, target: attacker },
         };
         if kind == Kind::Branch && action == TAU {
             successors.push(self.related(target, defender));
         }
-        successors.extend(
-            self.lts
-                .steps(defender, action)
-                .iter()
-                .map(|step| self.after_step(target, step.target)),
-        );
+        successors
+            .extend(defences.by(action).iter().map(|step| self.after_step(target, step.target)));
         if kind != Kind::Strong {
             let later = if kind == Kind::Branch { Kind::Stay } else { kind };
             successors.extend(
@@ -240,17 +243,17 @@ impl<'a> Pairs<'a> {
     }
 }
 
-impl BooleanGraph for Pairs<'_> {
-    type Variable = Pair;
+impl<S: Variable + Ord, M: Model<State = S>> BooleanGraph for Pairs<'_, M> {
+    type Variable = Pair<S>;
 
     #[inline]
-    fn successors(&self, pair: Pair, successors: &mut Successors<Pair>) -> Operator {
-        if self.budget.is_spent() || pair.is_plainly_true() {
+    fn successors(&self, pair: Pair<S>, successors: &mut Successors<Pair<S>>) -> Operator {
+        if self.budget.is_spent() || self.model.has_given_up() || pair.is_plainly_true() {
             return Operator::And;
         }
         let (operator, is_decided) = match pair.kind() {
             Kind::Both | Kind::Half => {
-                let mut require = |answer: Pair| {
+                let mut require = |answer: Pair<S>| {
                     if !answer.is_plainly_true() {
                         successors.push(answer);
                     }
@@ -276,6 +279,10 @@ impl BooleanGraph for Pairs<'_> {
             }
         };
         self.budget.spend(1 + successors.len());
+        if self.model.has_given_up() {
+            successors.clear();
+            return Operator::And;
+        }
         if is_decided {
             successors.clear();
             return operator.dual();
@@ -284,18 +291,18 @@ impl BooleanGraph for Pairs<'_> {
     }
 
     #[inline(always)]
-    fn sign(&self, _: Pair) -> Sign {
+    fn sign(&self, _: Pair<S>) -> Sign {
         Sign::Nu
     }
 
     #[inline]
-    fn prefetch(&self, pairs: &[Pair]) {
-        self.lts.prefetch(pairs.iter().flat_map(|pair| [pair.attacker, pair.defender]));
+    fn prefetch(&self, pairs: &[Pair<S>]) {
+        self.model.prefetch(pairs.iter().flat_map(|pair| [pair.attacker, pair.defender]));
     }
 }
 
-impl Hash for Pairs<'_> {
+impl<M: Model> Hash for Pairs<'_, M> {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        (self.lts, self.matching, self.is_bisimulation).hash(hasher);
+        (self.model, self.matching, self.is_bisimulation).hash(hasher);
     }
 }

@@ -16,10 +16,10 @@ use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use parking_lot::RwLock;
 
-use super::budget::Budget;
 use super::relation::Observation;
+use crate::budget::Budget;
 use crate::graph::{BooleanGraph, Operator, Sign};
-use crate::lts::{Action, DIVERGENCE, Lts, State, TAU, Transition};
+use crate::lts::{Action, DIVERGENCE, Model, State, Steps, TAU, Transition};
 use crate::successors::Successors;
 
 /// A longer antichain costs more to search than it saves. The solver still finds exact repeats.
@@ -61,8 +61,8 @@ impl StateSet {
     }
 }
 
-pub(crate) struct Traces<'a> {
-    lts: &'a Lts,
+pub(crate) struct Traces<'a, M> {
+    model: &'a M,
     observation: Observation,
     pub budget: Budget,
     /// Left in right, and for an equivalence also right in left.
@@ -73,18 +73,18 @@ pub(crate) struct Traces<'a> {
     antichains: DashMap<State, Vec<Arc<StateSet>>, RandomState>,
 }
 
-impl<'a> Traces<'a> {
+impl<'a, M: Model<State = State>> Traces<'a, M> {
     pub const ROOT: Shadowed = [u32::MAX; 2];
 
     pub fn new(
-        lts: &'a Lts,
+        model: &'a M,
         observation: Observation,
         [left, right]: [State; 2],
         is_preorder: bool,
     ) -> Self {
         let (sets, by_states, moves, antichains) = Default::default();
         let mut traces = Traces {
-            lts,
+            model,
             observation,
             budget: Budget::default(),
             starts: Vec::new(),
@@ -106,18 +106,21 @@ impl<'a> Traces<'a> {
 
     fn diverges(&self, state: State) -> bool {
         self.observation == Observation::FailuresDivergences
-            && !self.lts.steps(state, DIVERGENCE).is_empty()
+            && !self.model.outgoing(state).by(DIVERGENCE).is_empty()
     }
 
     fn intern(&self, mut states: Vec<State>) -> Arc<StateSet> {
-        if !self.is_visible(TAU) && !states.iter().all(|&state| self.lts.is_stable(state)) {
+        if !self.is_visible(TAU)
+            && !states.iter().all(|&state| self.model.outgoing(state).are_stable())
+        {
             let mut seen = HashSet::default();
             states.retain(|&state| seen.insert(state));
             let mut closed = 0;
             while let Some(&state) = states.get(closed) {
                 states.extend(
-                    self.lts
-                        .taus(state)
+                    self.model
+                        .outgoing(state)
+                        .taus()
                         .iter()
                         .map(|step| step.target)
                         .filter(|&next| seen.insert(next)),
@@ -157,13 +160,11 @@ impl<'a> Traces<'a> {
             return Arc::clone(&known);
         }
         self.budget.spend(set.states.len());
-        let next = self.intern(
-            set.states
-                .iter()
-                .flat_map(|&state| self.lts.steps(state, action))
-                .map(|step| step.target)
-                .collect(),
-        );
+        let mut targets = Vec::new();
+        for &state in set.states.iter() {
+            targets.extend(self.model.outgoing(state).by(action).iter().map(|step| step.target));
+        }
+        let next = self.intern(targets);
         self.moves.insert((set.number, action), Arc::clone(&next));
         next
     }
@@ -187,7 +188,7 @@ impl<'a> Traces<'a> {
     /// What a stable state refuses, if no stable state of the set refuses as much.
     fn lone_refusal(&self, state: State, set: &StateSet) -> Option<Vec<Action>> {
         let is_stable = |state: &State| {
-            self.lts.outgoing(*state).first().is_none_or(|step| step.action > DIVERGENCE)
+            self.model.outgoing(*state).first().is_none_or(|step| step.action > DIVERGENCE)
         };
         if !matches!(self.observation, Observation::Failures | Observation::FailuresDivergences)
             || !is_stable(&state)
@@ -195,12 +196,13 @@ impl<'a> Traces<'a> {
             return None;
         }
         self.budget.spend(set.states.len() / 8);
+        let own = self.model.outgoing(state);
         let extra = |other: State| {
-            self.lts
+            self.model
                 .outgoing(other)
                 .iter()
                 .map(|step| step.action)
-                .find(|&action| self.lts.steps(state, action).is_empty())
+                .find(|&action| own.by(action).is_empty())
         };
         let extras = || set.states.iter().copied().filter(is_stable).map(extra);
         let mut refused: Vec<Action> =
@@ -223,7 +225,7 @@ impl<'a> Traces<'a> {
         if self.diverges(state) {
             return Err(Ending::Divergence);
         }
-        for steps in self.lts.outgoing(state).chunk_by(|one, next| one.action == next.action) {
+        for steps in self.model.outgoing(state).chunk_by(|one, next| one.action == next.action) {
             let next = self.follow(&set, steps[0].action);
             if next.states.is_empty() {
                 return Err(Ending::Step(steps[0]));
@@ -247,20 +249,22 @@ impl<'a> Traces<'a> {
     }
 }
 
-impl BooleanGraph for Traces<'_> {
+impl<M: Model<State = State>> BooleanGraph for Traces<'_, M> {
     type Variable = Shadowed;
 
     fn successors(&self, variable: Shadowed, successors: &mut Successors<Shadowed>) -> Operator {
         if variable == Self::ROOT {
             successors.extend(self.starts.iter().copied());
-        } else if !self.budget.is_spent() {
-            self.budget.spend(4 * self.lts.outgoing(variable[0]).len());
+        } else if !self.budget.is_spent() && !self.model.has_given_up() {
+            self.budget.spend(4 * self.model.outgoing(variable[0]).len());
             let require = |step: Transition, set: &Arc<StateSet>| {
                 successors.extend(self.admit(step.target, set).then_some([step.target, set.number]))
             };
-            if self.expand(variable, require).is_err() {
+            let (holds, is_unsure) =
+                (self.expand(variable, require).is_ok(), self.model.has_given_up());
+            if !holds || is_unsure {
                 successors.clear();
-                return Operator::Or;
+                return Operator::of_constant(is_unsure);
             }
         }
         Operator::And
@@ -271,8 +275,8 @@ impl BooleanGraph for Traces<'_> {
     }
 }
 
-impl Hash for Traces<'_> {
+impl<M: Model> Hash for Traces<'_, M> {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        (self.lts, self.observation, &self.starts).hash(hasher);
+        (self.model, self.observation, &self.starts).hash(hasher);
     }
 }

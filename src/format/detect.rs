@@ -2,6 +2,7 @@
 
 use super::cursor::Cursor;
 use super::error::{Fault, Place, ReadError};
+use super::exp::begins_network;
 use super::input::Input;
 use crate::system::Dialect;
 
@@ -12,6 +13,7 @@ const MCRL2_BINARY: &[u8] = &[0x00, 0x8B, 0xAF];
 pub(crate) enum Format {
     Equations(Dialect),
     Aut,
+    Network,
     Solution,
 }
 
@@ -41,8 +43,13 @@ fn by_first_word(name: &str, mut cursor: Cursor<'_>) -> Result<Format, Fault> {
              or a state space with `ltsconvert FILE.lts FILE.aut`",
         ));
     }
+    if begins_network(cursor)? {
+        return Ok(Format::Network);
+    }
+    let is_named_network =
+        name.to_ascii_lowercase().rsplit('.').take(2).any(|extension| extension == "exp");
     cursor.skip_line_comments()?;
-    if cursor.rest().starts_with(b"(*") {
+    if cursor.rest().starts_with(b"(*") && !is_named_network {
         return Ok(Format::Equations(Dialect::Cadp));
     }
     let start = cursor;
@@ -61,8 +68,9 @@ fn by_first_word(name: &str, mut cursor: Cursor<'_>) -> Result<Format, Fault> {
             refuse(super::equations::HAS_DATA)
         }
         [] if start.is_done() => refuse("the file is empty"),
+        _ if is_named_network => Ok(Format::Network),
         _ => Err(start.expected(
-            "`des` (.aut), `block` (CADP), `pbes` (mCRL2) or `parity` (PGSolver) as the first word",
+            "`des` (.aut), `block` (CADP), `pbes` (mCRL2), `parity` (PGSolver) or a network as the first word",
         )),
     }
 }

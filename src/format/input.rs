@@ -60,6 +60,10 @@ impl Input {
         &self.name
     }
 
+    pub(super) fn path(&self) -> Option<&Path> {
+        if let Origin::File(path) = &self.origin { Some(path) } else { None }
+    }
+
     /// All of an input that another process could not read again.
     pub(crate) fn piped_bytes(&self) -> Option<&[u8]> {
         if let Origin::Bytes(bytes) = &self.origin { Some(bytes) } else { None }

@@ -7,6 +7,7 @@ mod detect;
 mod dot;
 pub(crate) mod equations;
 mod error;
+pub(crate) mod exp;
 mod input;
 pub(crate) mod mcf;
 mod render;

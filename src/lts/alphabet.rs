@@ -3,7 +3,7 @@
 //! Invariant: actions are numbered in the order in which the files first use them, so every
 //! process that reads the same files numbers them alike.
 
-use super::label::{Spellings, gate, parts, unquoted};
+use super::label::{Spellings, gate, parts, printable, unquoted};
 use super::{Action, DIVERGENCE, TAU};
 
 /// The user's choices.
@@ -51,6 +51,11 @@ impl Alphabet {
         }
     }
 
+    /// An empty alphabet with the same internal labels, which hides nothing.
+    pub fn without_hiding(&self) -> Alphabet {
+        Alphabet::new(Reading { internal: self.reading.internal.clone(), hidden: Vec::new() })
+    }
+
     /// The action of each of one file's spellings.
     pub fn admit(&mut self, spellings: &Spellings) -> (Vec<Action>, Option<Ambiguity>) {
         let actions: Vec<Action> = spellings.iter().map(|spelling| self.action(spelling)).collect();
@@ -65,12 +70,10 @@ impl Alphabet {
         )
     }
 
-    fn action(&mut self, spelling: &[u8]) -> Action {
-        let (text, internal) = (unquoted(spelling), &self.reading.internal);
-        if text == b"tau"
-            || internal.iter().any(|label| label.as_bytes() == text)
-            || (internal.is_empty() && spelling == b"i")
-        {
+    /// The action of one spelling, which is added if it is new.
+    pub fn action(&mut self, spelling: &[u8]) -> Action {
+        let text = unquoted(spelling);
+        if self.is_internal(text) && !(self.reading.internal.is_empty() && spelling == b"\"i\"") {
             // Other tools know no third name for the internal action.
             if (text == b"tau" || text == b"i")
                 && !std::mem::replace(&mut self.has_spelled_tau, true)
@@ -122,6 +125,21 @@ impl Alphabet {
         self.keys.find(&parts.join(&b'|')).or((text == self.text(TAU)).then_some(TAU))
     }
 
+    /// Whether this text, without quotes, names the internal action.
+    pub fn is_internal(&self, text: &[u8]) -> bool {
+        let internal = &self.reading.internal;
+        text == b"tau"
+            || internal.iter().any(|label| label.as_bytes() == text)
+            || (internal.is_empty() && text == b"i")
+    }
+
+    pub fn ambiguity_message(file: &str) -> String {
+        format!(
+            "{file} has \"i\" in quotes and no tau, and the answer depends on what that means; \
+             add --internal i if it is the internal action, as in CADP, or --internal tau if it is visible, as in mCRL2"
+        )
+    }
+
     /// Whether some label is internal or hidden.
     pub fn has_tau(&self) -> bool {
         self.has_tau
@@ -142,14 +160,7 @@ impl Alphabet {
 
     /// For a terminal: control characters are escaped.
     pub fn shown(&self, action: Action) -> String {
-        let escape = |character: char| {
-            if character.is_control() {
-                character.escape_default().to_string()
-            } else {
-                character.to_string()
-            }
-        };
-        String::from_utf8_lossy(self.text(action)).chars().map(escape).collect()
+        printable(self.text(action))
     }
 
     pub fn list(&self, actions: &[Action]) -> String {

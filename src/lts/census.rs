@@ -1,6 +1,10 @@
 //! What the reachable part of a transition system is like.
 
-use super::{Lts, State, reachable_part};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::{Lts, State, Steps, reachable_part};
 use crate::scc::for_each_component;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -16,17 +20,21 @@ pub(crate) struct Census {
 
 impl Census {
     pub fn of(lts: &Lts, initial: State) -> Census {
-        let lts = reachable_part(lts, initial);
-        let mut livelocks = 0;
+        Census::of_reachable(&reachable_part(lts, initial))
+    }
+
+    /// Of a system with no unreachable state.
+    pub fn of_reachable(lts: &Lts) -> Census {
+        let outgoing = || (0..lts.states()).into_par_iter().map(|state| lts.outgoing(state));
+        let (mut livelocks, is_stable) = (0, outgoing().all(|steps| steps.are_stable()));
         for_each_component(
             lts.states(),
-            0..lts.states(),
+            0..if is_stable { 0 } else { lts.states() },
             |state| lts.taus(state),
             |members| {
                 livelocks += if lts.is_tau_cycle(members) { members.len() as u32 } else { 0 };
             },
         );
-        let outgoing = || (0..lts.states()).map(|state| lts.outgoing(state));
         Census {
             reachable: lts.states(),
             deadlocks: outgoing().filter(|steps| steps.is_empty()).count() as u32,
@@ -34,5 +42,18 @@ impl Census {
             is_deterministic: outgoing()
                 .all(|steps| steps.is_sorted_by(|one, next| one.action < next.action)),
         }
+    }
+}
+
+impl Lts {
+    /// How many of the actions below `actions` some transition has.
+    pub fn actions_in_use(&self, actions: usize) -> usize {
+        let is_used: Vec<AtomicBool> = (0..actions).map(|_| AtomicBool::new(false)).collect();
+        let unmarked = self
+            .transitions
+            .par_iter()
+            .map(|step| &is_used[step.action as usize])
+            .filter(|flag| !flag.load(Relaxed));
+        unmarked.filter(|flag| !flag.swap(true, Relaxed)).count()
     }
 }

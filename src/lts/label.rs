@@ -59,6 +59,18 @@ pub(crate) fn unquoted(spelling: &[u8]) -> &[u8] {
     if let [b'"', text @ .., b'"'] = spelling { text } else { spelling }
 }
 
+/// For a terminal: control characters are escaped.
+pub(crate) fn printable(text: &[u8]) -> String {
+    let mut shown = String::new();
+    for character in String::from_utf8_lossy(text).chars() {
+        match character.is_control() {
+            true => shown.extend(character.escape_default()),
+            false => shown.push(character),
+        }
+    }
+    shown
+}
+
 /// The name in `G`, `G(1)` and `G !1`.
 pub(crate) fn gate(text: &[u8]) -> &[u8] {
     text.split(|byte| b"!?( \t".contains(byte)).next().unwrap_or(text)

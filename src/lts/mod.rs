@@ -5,6 +5,8 @@ mod census;
 mod contract;
 mod label;
 mod minimize;
+mod model;
+pub(crate) mod network;
 mod refine;
 mod spelled;
 #[cfg(test)]
@@ -13,8 +15,9 @@ mod tests;
 pub(crate) use alphabet::{Alphabet, Reading};
 pub(crate) use census::Census;
 pub(crate) use contract::contract;
-pub(crate) use label::{Spellings, gate, is_multi_action, parts, unquoted};
+pub(crate) use label::{Spellings, gate, is_multi_action, parts, printable, unquoted};
 pub(crate) use minimize::{Bisimilarity, Reduction, minimize, reachable_part};
+pub(crate) use model::{Model, Steps};
 pub(crate) use spelled::{Numbering, Spelled};
 
 use bytemuck::Zeroable;
@@ -41,9 +44,9 @@ pub(crate) const MAX_DEGREE: usize = 1 << 28;
 const BUILT_TOGETHER: u32 = if cfg!(test) { 2 } else { 1 << 13 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Zeroable)]
-pub(crate) struct Transition {
+pub(crate) struct Transition<S = State> {
     pub action: Action,
-    pub target: State,
+    pub target: S,
 }
 
 impl Transition {
@@ -107,20 +110,17 @@ impl Lts {
 
     #[inline(always)]
     pub fn steps(&self, state: State, action: Action) -> &[Transition] {
-        let outgoing = self.outgoing(state);
-        let rest = &outgoing[count_while(outgoing, |step| step.action < action)..];
-        &rest[..count_while(rest, |step| step.action == action)]
+        self.outgoing(state).by(action)
     }
 
     #[inline(always)]
     pub fn taus(&self, state: State) -> &[Transition] {
-        let outgoing = self.outgoing(state);
-        &outgoing[..count_while(outgoing, |step| step.action == TAU)]
+        self.outgoing(state).taus()
     }
 
     #[inline(always)]
     pub fn is_stable(&self, state: State) -> bool {
-        self.outgoing(state).first().is_none_or(|step| step.action != TAU)
+        self.outgoing(state).are_stable()
     }
 
     /// Adds the states of `other` after these.

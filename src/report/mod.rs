@@ -3,6 +3,7 @@
 mod counters;
 pub(crate) mod html;
 mod lesson;
+mod narrator;
 mod plot;
 pub(crate) mod scaling;
 mod table;
@@ -10,5 +11,6 @@ mod units;
 
 pub(crate) use counters::Statistics;
 pub(crate) use lesson::lesson_page;
+pub(crate) use narrator::Narrator;
 pub(crate) use table::Table;
 pub(crate) use units::{bytes, count, seconds};

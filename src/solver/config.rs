@@ -131,7 +131,7 @@ pub(crate) struct Config<V> {
 impl<V: Copy> Config<V> {
     pub fn new<G>(graph: &G, query: Query<V>, options: &Options) -> Result<Self, Error>
     where
-        G: BooleanGraph<Variable = V>,
+        G: BooleanGraph<Variable = V> + ?Sized,
     {
         if !(1..=MAX_NODES).contains(&options.nodes) {
             return Err(Error::NodeCount(options.nodes));

@@ -23,7 +23,6 @@ mod evidence;
 mod fan_out;
 mod forward;
 mod frontier;
-mod hashed;
 mod message;
 mod node;
 mod observation;

@@ -1,10 +1,10 @@
 //! A node's private table. Each of its variables has a local index that never changes.
 
 use super::cell::Cell;
-use super::hashed::{Entry, HashedTable};
 use super::message::Record;
 use super::sieve::at_least;
 use crate::graph::Variable;
+use crate::hashed::{Entry, HashedTable};
 use crate::memory::{AHEAD, PagedVec, prefetch, prefetch_all};
 use crate::partition::{Deal, NodeId, from_ordinal, ordinal};
 
@@ -16,13 +16,13 @@ pub(super) enum Table<V: Variable> {
         deal: Deal,
         node: NodeId,
     },
-    Hashed(HashedTable<V>),
+    Hashed(HashedTable<V, Cell>),
 }
 
 /// The cells of a table, borrowed for one loop.
 pub(super) enum Cells<'a, V> {
     Dense(&'a mut [Cell]),
-    Hashed(&'a mut [Entry<V>]),
+    Hashed(&'a mut [Entry<V, Cell>]),
 }
 
 impl<V> Cells<'_, V> {
@@ -143,7 +143,13 @@ impl<V: Variable> Table<V> {
                     visit(position, record.word, &mut cells[indices[position] as usize]);
                 }
             }
-            Table::Hashed(table) => table.visit(records, indices, visit),
+            Table::Hashed(table) => table.visit(
+                records,
+                |record| record.variable,
+                indices,
+                #[inline(always)]
+                |position, record, cell| visit(position, record.word, cell),
+            ),
         }
         indices
     }

@@ -47,7 +47,7 @@ impl Signals {
 }
 
 /// Solves the configured query, passing facts to `sink`. Also returns the most threads it used.
-pub(crate) fn run<G: BooleanGraph>(
+pub(crate) fn run<G: BooleanGraph + ?Sized>(
     graph: &G,
     config: Config<G::Variable>,
     options: &Options,

@@ -17,7 +17,7 @@ fn prints_a_shortest_trace_or_a_lasso_on_every_transport() {
             check("--livelock-free"),
             "false\nafter\n  get(1, red)\nthe model is in state 1, and can repeat for ever\n  tau\n  tau\n"
         );
-        assert_eq!(check("--quiet --formula '<true>nu X. mu Y. <tau>X || <put>Y'"), "true\n");
+        assert_eq!(check("--quiet --formula '<true>(nu X. mu Y. <tau>X || <put>Y)'"), "true\n");
     }
 }
 

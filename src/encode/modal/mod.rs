@@ -6,17 +6,17 @@
 
 mod actions;
 mod simplify;
+mod space;
 mod translate;
 
-use std::hash::{Hash, Hasher};
-use std::marker::PhantomData;
+pub(crate) use space::{Computed, Space, Stored};
 
 use actions::{ActionSet, Actions};
 
 use crate::format::ReadError;
 use crate::format::mcf::Formula;
 use crate::graph::{BooleanGraph, MAX_STRATA, Operator, Sign, Variable};
-use crate::lts::{Action, Alphabet, Lts, State, Transition};
+use crate::lts::{Action, Alphabet, State, Transition};
 use crate::successors::Successors;
 use crate::system::rank;
 
@@ -60,9 +60,9 @@ pub(crate) struct Property {
 
 /// What a variable depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Operand {
+pub(crate) enum Operand<S = State> {
     Constant(bool),
-    Variable(State, EquationId),
+    Variable(S, EquationId),
 }
 
 impl Property {
@@ -123,17 +123,43 @@ impl Property {
             .all(|item| item.step.is_none() || item.next < ROOT)
     }
 
-    /// Passes on each operand of a variable, with the transition that it rests on.
+    /// Whether the winner's choices alone can lead from the root to the constant `value`.
+    pub fn may_end_in_a_constant(&self, value: bool) -> bool {
+        let (mut pending, mut is_seen) = (vec![ROOT], vec![false; self.equations.len()]);
+        while let Some(id) = pending.pop() {
+            let equation = &self.equations[id];
+            if equation.operator.decisive_value() == value
+                && !std::mem::replace(&mut is_seen[id], true)
+            {
+                for Item { step, next } in &equation.items {
+                    if *next == usize::from(value)
+                        || (step.is_none() && *next >= ROOT && self.is_guard[*next])
+                    {
+                        return true;
+                    }
+                    pending.extend((*next >= ROOT).then_some(*next));
+                }
+            }
+        }
+        false
+    }
+
+    /// The equations from the root on, up to the last that has variables.
+    pub fn layers(&self) -> usize {
+        let items = self.equations.iter().flat_map(|equation| &equation.items);
+        let named = items.filter(|item| item.step.is_some() || !self.is_guard[item.next]);
+        named.map(|item| item.next).fold(ROOT, usize::max) + 1 - ROOT
+    }
+
     #[inline(always)]
-    pub fn operands(
+    fn operands<S: Copy>(
         &self,
-        lts: &Lts,
-        state: State,
+        outgoing: &[Transition<S>],
+        state: S,
         equation: EquationId,
-        mut visit: impl FnMut(Option<Transition>, Operand),
+        mut visit: impl FnMut(Option<Transition<S>>, Operand<S>),
     ) {
-        let (Equation { operator, items, .. }, outgoing) =
-            (&self.equations[equation], lts.outgoing(state));
+        let Equation { operator, items, .. } = &self.equations[equation];
         for Item { step, next } in items {
             match step {
                 // Steps to a constant that decides nothing need not be looked at.
@@ -169,56 +195,49 @@ impl Property {
     }
 }
 
-/// A variable is an equation above the bits of a state, in 32 bits where they fit.
-pub(crate) struct Product<'a, V> {
-    lts: &'a Lts,
-    property: &'a Property,
-    state_bits: u32,
-    width: PhantomData<V>,
+/// A formula's equations in every state of a model.
+#[derive(Hash)]
+pub(crate) struct Product<'a, P> {
+    pub space: P,
+    pub property: &'a Property,
 }
 
-impl<'a, V: Variable + Into<u64> + TryFrom<u64>> Product<'a, V> {
-    /// `None` if `V` is too narrow.
-    pub fn new(lts: &'a Lts, property: &'a Property) -> Option<Self> {
-        let product = Product {
-            lts,
-            property,
-            state_bits: lts.states().next_power_of_two().ilog2(),
-            width: PhantomData,
-        };
-        V::try_from(product.count()).ok().map(|_| product)
-    }
-
-    fn count(&self) -> u64 {
-        (((self.property.equations.len() - 1 - ROOT) as u64) << self.state_bits)
-            + u64::from(self.lts.states())
+impl<P: Space> Product<'_, P> {
+    #[inline(always)]
+    pub fn variable(&self, state: P::State, equation: EquationId) -> P::Variable {
+        self.space.variable(state, equation - ROOT)
     }
 
     #[inline(always)]
-    pub fn variable(&self, state: State, equation: EquationId) -> V {
-        V::try_from(((equation - ROOT) as u64) << self.state_bits | u64::from(state))
-            .ok()
-            .expect("all variables fit")
+    pub fn parts(&self, variable: P::Variable) -> (P::State, EquationId) {
+        let (state, layer) = self.space.parts(variable);
+        (state, ROOT + layer)
     }
 
+    /// Passes on each operand of a variable, with the transition that it rests on.
     #[inline(always)]
-    pub fn parts(&self, variable: V) -> (State, EquationId) {
-        (
-            (variable.into() & ((1 << self.state_bits) - 1)) as State,
-            ROOT + (variable.into() >> self.state_bits) as usize,
-        )
+    pub fn operands(
+        &self,
+        state: P::State,
+        equation: EquationId,
+        visit: impl FnMut(Option<Transition<P::State>>, Operand<P::State>),
+    ) {
+        self.space.with_steps(
+            state,
+            #[inline(always)]
+            |outgoing| self.property.operands(outgoing, state, equation, visit),
+        );
     }
 }
 
-impl<V: Variable + Into<u64> + TryFrom<u64>> BooleanGraph for Product<'_, V> {
+impl<V: Variable, P: Space<Variable = V>> BooleanGraph for Product<'_, P> {
     type Variable = V;
 
     #[inline]
     fn successors(&self, variable: V, successors: &mut Successors<V>) -> Operator {
         let (state, equation) = self.parts(variable);
         let (operator, mut is_decided) = (self.property.operator(equation), false);
-        self.property.operands(
-            self.lts,
+        self.operands(
             state,
             equation,
             #[inline(always)]
@@ -254,19 +273,12 @@ impl<V: Variable + Into<u64> + TryFrom<u64>> BooleanGraph for Product<'_, V> {
         self.property.strata[self.parts(variable).1]
     }
 
-    /// Arrays pay only if a fair share of them may be used.
     fn dense_count(&self) -> Option<u32> {
-        u32::try_from(self.count()).ok().filter(|_| self.property.equations.len() <= 32)
+        self.space.dense_count()
     }
 
     #[inline]
     fn prefetch(&self, variables: &[V]) {
-        self.lts.prefetch(variables.iter().map(|&variable| self.parts(variable).0));
-    }
-}
-
-impl<V> Hash for Product<'_, V> {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        (self.lts, self.property).hash(hasher);
+        self.space.prefetch(variables);
     }
 }

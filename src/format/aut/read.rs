@@ -102,6 +102,10 @@ fn header(mut cursor: Cursor<'_>) -> Result<Header, Fault> {
     cursor.require(b")", "`)`")?;
     cursor.skip_blanks();
     match () {
+        () if cursor.text[..cursor.at].contains(&b'\r') && !cursor.is_done() => Err(Fault::new(
+            cursor.at,
+            "the lines end in a carriage return alone; save the file with LF or CRLF line ends",
+        )),
         () if !cursor.is_done() => Err(cursor.expected("the end of the line")),
         () if initial >= states => Err(out_of_range(at, initial, states)),
         () => Ok(Header { initial, transitions, states }),
@@ -256,7 +260,7 @@ impl Builder {
 
 pub(crate) fn read_aut(input: &Input) -> Result<Spelled, ReadError> {
     if detect(input)? != Format::Aut {
-        return Err(input.refused("this is not a transition system (.aut)"));
+        return Err(input.refused("this is not a transition system (.aut) or a network (.exp)"));
     }
     let mut builder = Builder::default();
     chunks::parse(input, &Aut { states: u64::MAX }, |part, text| builder.commit(part, text))?;

@@ -16,7 +16,7 @@ pub fn read_system(input: &Input) -> Result<System, ReadError> {
         Format::Solution => {
             Err(input.refused("this is a solution; check it with `dsolve verify GAME SOLUTION`"))
         }
-        Format::Aut => Err(input.refused(
+        Format::Aut | Format::Network => Err(input.refused(
             "this is a transition system, where an equation system or a game is expected",
         )),
         Format::Equations(Dialect::Cadp) => read::<cadp::Outline>(input),

@@ -83,7 +83,7 @@ fn says_where_and_why_a_file_is_wrong() {
         ("", "1:1: the file is empty"),
         (
             "\n  hello",
-            "2:3: expected `des` (.aut), `block` (CADP), `pbes` (mCRL2) or `parity` (PGSolver) as the first word, found `hello`",
+            "2:3: expected `des` (.aut), `block` (CADP), `pbes` (mCRL2), `parity` (PGSolver) or a network as the first word, found `hello`",
         ),
         (
             "block nu B0 is\n X0 = X1 and X2\n X1 = true\nend block",

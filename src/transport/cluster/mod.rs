@@ -32,6 +32,7 @@ const NAP: Duration = Duration::from_millis(2);
 struct Peer {
     /// Its `Hello` for the next run.
     greeting: Option<Hello>,
+    votes: VecDeque<bool>,
     has_left_run: bool,
     is_gone: bool,
 }
@@ -100,6 +101,7 @@ impl<'a> Cluster<'a> {
                 Notice::Input { piped } => {
                     self.inputs.push_back(piped.then(|| std::mem::take(&mut self.input_bytes)))
                 }
+                Notice::Vote(vote) => peer.votes.push_back(vote),
                 Notice::Done => peer.is_gone = true,
             }
         }
@@ -165,6 +167,18 @@ impl<'a> Cluster<'a> {
     pub fn next_input(&mut self) -> Result<Option<Vec<u8>>, Error> {
         self.wait_between_runs(|cluster, peer| peer != COORDINATOR || !cluster.inputs.is_empty())?;
         Ok(self.inputs.pop_front().flatten())
+    }
+
+    /// Whether `holds` in any process. All of them must ask.
+    pub fn anywhere(&mut self, holds: bool) -> Result<bool, Error> {
+        self.tell_all(&Notice::Vote(holds));
+        self.wait_between_runs(|cluster, peer| !cluster.peers[peer as usize].votes.is_empty())?;
+        self.flush()?;
+        Ok(self
+            .peers
+            .iter_mut()
+            .filter_map(|peer| peer.votes.pop_front())
+            .fold(holds, |any, vote| any | vote))
     }
 
     /// Agrees with the other processes that the command is done.

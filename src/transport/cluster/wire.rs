@@ -34,6 +34,8 @@ pub(super) enum Notice {
     },
     /// The sender needs no more runs.
     Done,
+    /// The sender's answer to a question that all are asked between two runs.
+    Vote(bool),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,4 +1,4 @@
-//! A table for arbitrary variables: entries in order of arrival, found through cache-line buckets.
+//! A table for fixed-size keys: entries in order of arrival, found through cache-line buckets.
 //!
 //! Invariant: an entry's index is in the first bucket, from its home bucket on, that had room when
 //! it arrived. Nothing is removed, so a search ends at the first bucket with room. A tag only
@@ -7,8 +7,6 @@
 use bytemuck::Zeroable;
 use wide::u8x16;
 
-use super::cell::Cell;
-use super::message::Record;
 use crate::graph::Variable;
 use crate::memory::{AHEAD, PagedVec, prefetch, prefetch_all};
 use crate::mix::stir_variable;
@@ -59,19 +57,19 @@ fn hash<V: Variable>(variable: V) -> u64 {
 }
 
 #[derive(Clone, Copy, Debug, Hash, Zeroable)]
-pub(super) struct Entry<V> {
+pub(crate) struct Entry<V, C> {
     pub variable: V,
-    pub cell: Cell,
+    pub cell: C,
 }
 
 #[derive(Clone, Debug, Hash)]
-pub(super) struct HashedTable<V: Variable> {
-    pub entries: PagedVec<Entry<V>>,
+pub(crate) struct HashedTable<V: Variable, C: Copy + Zeroable> {
+    pub entries: PagedVec<Entry<V, C>>,
     /// A power of two of them.
     buckets: PagedVec<Bucket>,
 }
 
-impl<V: Variable> HashedTable<V> {
+impl<V: Variable, C: Copy + Zeroable> HashedTable<V, C> {
     pub fn new() -> Self {
         HashedTable { entries: PagedVec::new(), buckets: PagedVec::zeroed(1) }
     }
@@ -88,19 +86,23 @@ impl<V: Variable> HashedTable<V> {
         hash as usize & (self.buckets.len() - 1)
     }
 
-    /// See `Table::visit`. A lookup misses the cache twice, so each step of the loop prefetches the
-    /// bucket of a later record, and the likely entry of one between them.
+    /// Finds or adds each record's variable, puts its index in `indices`, and calls `visit` with the
+    /// position, the record and the cell, which is zero if it is new.
+    ///
+    /// A lookup misses the cache twice, so each step of the loop prefetches the bucket of a later
+    /// record, and the likely entry of one between them.
     #[inline(always)]
-    pub fn visit(
+    pub fn visit<R>(
         &mut self,
-        records: &[Record<V>],
+        records: &[R],
+        variable_of: impl Fn(&R) -> V,
         indices: &mut [u32],
-        mut visit: impl FnMut(usize, u32, &mut Cell),
+        mut visit: impl FnMut(usize, &R, &mut C),
     ) {
         if self.entries.len() + records.len() > self.buckets.len() * LOAD {
             self.grow(self.entries.len() + records.len());
         }
-        let hashes = || records.iter().map(|record| hash(record.variable));
+        let hashes = || records.iter().map(|record| hash(variable_of(record)));
         prefetch_all(&self.buckets, hashes().take(2 * AHEAD).map(|hash| self.home(hash)));
         indices
             .iter_mut()
@@ -108,20 +110,30 @@ impl<V: Variable> HashedTable<V> {
             .take(AHEAD)
             .for_each(|(guess, hash)| *guess = self.guess(hash));
         prefetch_all(&self.entries, indices.iter().take(AHEAD).map(|&guess| guess as usize));
-        for (position, &Record { variable, word }) in records.iter().enumerate() {
+        for (position, record) in records.iter().enumerate() {
             if let Some(later) = records.get(position + AHEAD) {
-                let guess = self.guess(hash(later.variable));
+                let guess = self.guess(hash(variable_of(later)));
                 indices[position + AHEAD] = guess;
                 let latest = records.get(position + 2 * AHEAD).unwrap_or(later);
-                prefetch(self.buckets.as_ptr().wrapping_add(self.home(hash(latest.variable))));
+                prefetch(self.buckets.as_ptr().wrapping_add(self.home(hash(variable_of(latest)))));
                 prefetch(self.entries.as_ptr().wrapping_add(guess as usize));
             }
-            let index = &mut indices[position];
+            let (variable, index) = (variable_of(record), &mut indices[position]);
             if self.entries.get(*index as usize).is_none_or(|entry| entry.variable != variable) {
                 *index = self.find_or_add(variable);
             }
-            visit(position, word, &mut self.entries[*index as usize].cell);
+            visit(position, record, &mut self.entries[*index as usize].cell);
         }
+    }
+
+    /// The index and the cell of one variable, which is added if it is new.
+    #[inline]
+    pub fn find(&mut self, variable: V) -> (u32, &mut C) {
+        if self.entries.len() >= self.buckets.len() * LOAD {
+            self.grow(self.entries.len() + 1);
+        }
+        let index = self.find_or_add(variable);
+        (index, &mut self.entries[index as usize].cell)
     }
 
     #[inline(always)]
@@ -160,7 +172,7 @@ impl<V: Variable> HashedTable<V> {
             if bucket.used() < SLOTS {
                 let index = self.entries.len() as u32;
                 bucket.add(hash, index);
-                self.entries.push(Entry { variable, cell: Cell::zeroed() });
+                self.entries.push(Entry { variable, cell: C::zeroed() });
                 return index;
             }
             position = self.home(position as u64 + 1);
@@ -192,24 +204,21 @@ mod tests {
 
     use super::*;
     use crate::mix::mix;
-    use crate::solver::table::Table;
 
     #[test]
     fn numbers_variables_as_a_hash_map_does() {
-        let (mut table, mut numbers) = (Table::<[u32; 3]>::new(None, 0), HashMap::new());
+        let (mut table, mut numbers) = (HashedTable::<[u32; 3], ()>::new(), HashMap::new());
         let mut keys =
             (0..).map(|draw| mix(draw, 1) % 50_000).map(|key| [7, key as u32 % 3, key as u32 / 3]);
         for batch_len in 0..500 {
-            let batch: Vec<_> = keys
-                .by_ref()
-                .take(batch_len)
-                .map(|variable| Record { variable, word: 0 })
-                .collect();
-            for (record, &index) in batch.iter().zip(table.indices(&batch, &mut Vec::new())) {
+            let (batch, mut indices) =
+                (Vec::from_iter(keys.by_ref().take(batch_len)), vec![0; batch_len]);
+            table.visit(&batch, |&key| key, &mut indices, |_, _, _| {});
+            for (key, index) in batch.into_iter().zip(indices) {
                 let next = numbers.len() as u32;
-                assert_eq!(index, *numbers.entry(record.variable).or_insert(next));
+                assert_eq!(index, *numbers.entry(key).or_insert(next));
             }
         }
-        assert_eq!(table.len(), numbers.len());
+        assert_eq!(table.entries.len(), numbers.len());
     }
 }

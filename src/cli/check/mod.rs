@@ -1,5 +1,7 @@
 //! `dsolve check`.
 
+mod network;
+
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
@@ -10,20 +12,23 @@ use super::model::{Labels, Models};
 use super::options::Solving;
 use super::output::{Extension, Output};
 use super::session::Session;
-use crate::check::{DEADLOCK_FREE, Evidence, LIVELOCK_FREE, Question};
+use crate::check::{DEADLOCK_FREE, Evidence, LIVELOCK_FREE, NetworkQuestion, Question};
 use crate::encode::modal::Property;
 use crate::format::aut::Drawing;
 use crate::format::mcf::read_formula;
 use crate::format::{Input, seq};
-use crate::lts::{Action, Alphabet, DIVERGENCE, Lts, Numbering, TAU};
+use crate::lts::{Action, Alphabet, Bisimilarity, DIVERGENCE, Lts, Numbering, TAU};
 use crate::memory::PagedVec;
+use crate::report::Narrator;
 
 const FORMATS: &[Extension] = &[Extension::Aut, Extension::Dot, Extension::Seq];
 /// On a model this small, evidence is sought whatever it is likely to be.
 const FEW_TRANSITIONS: usize = 20_000;
 const MOST_WARNINGS: usize = 10;
 
-/// Check a transition system against a formula of the modal mu-calculus
+type Diagnostic = Option<(Extension, Output)>;
+
+/// Check a transition system or a network against a formula of the modal mu-calculus
 #[derive(Args)]
 #[command(group(ArgGroup::new("question").required(true)), after_help = "\
 Examples:
@@ -31,7 +36,7 @@ Examples:
   dsolve check protocol.aut --formula '[true*.get(d1)]<true*.put(d1)>true'
   dsolve check protocol.aut fair.mcf --data protocol.mcrl2 --diagnostic why.aut")]
 pub(super) struct Arguments {
-    /// A transition system (.aut), plain or compressed; - is stdin
+    /// A transition system (.aut) or a network (.exp), plain or compressed; - is stdin
     model: PathBuf,
     /// A formula in mCRL2's syntax
     #[arg(value_name = "FORMULA.mcf", group = "question")]
@@ -84,7 +89,41 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
             .map_or(String::new(), |label| format!("; the nearest is {label}"));
         session.warn(format_args!("{} matches no label{nearest}", action.escape_debug()));
     }
-    let question = Question { lts: &models.lts, initial: models.initials[0], property: &property };
+    if models.networks.is_empty() {
+        return session.answer(&answer(
+            &models,
+            &property,
+            arguments.deadlock_free,
+            diagnostic,
+            session,
+        )?);
+    }
+    let is_built_in = arguments.deadlock_free || arguments.livelock_free;
+    let reduced = models.reduced(
+        Some(if is_built_in { Bisimilarity::DpBranching } else { Bisimilarity::Strong }),
+        session,
+    );
+    let (question, narrator) = (
+        NetworkQuestion { model: &reduced[0], property: &property },
+        Narrator { network: &models.networks[0], alphabet: &models.alphabet },
+    );
+    session.answer(&network::answer(
+        question,
+        narrator,
+        arguments.deadlock_free,
+        diagnostic,
+        session,
+    )?)
+}
+
+fn answer<'a>(
+    models: &Models,
+    property: &Property,
+    shows_empty_path: bool,
+    diagnostic: Diagnostic,
+    session: &Session,
+) -> Result<Answer<'a>, Failure> {
+    let question = Question { lts: &models.lts, initial: models.initials[0], property };
     let value = question.decide(session)?;
     let is_needed = diagnostic.is_some() || models.lts.transitions.len() <= FEW_TRANSITIONS;
     let evidence = session
@@ -92,33 +131,41 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
             question.evidence(value, is_needed, options)
         })?
         .flatten();
-    if let (Some(evidence), Some((extension, output))) = (&evidence, diagnostic) {
-        write(evidence, &models, extension, output, session)?;
+    let Some(evidence) = evidence else { return Ok(Answer::verdict(value)) };
+    match diagnostic {
+        Some((Extension::Seq, output)) => write_path(
+            evidence.path.as_ref().map(|path| (path.actions(), path.cycle_from)),
+            &models.alphabet,
+            output,
+            session,
+        )?,
+        Some((extension, output)) => write_part(&evidence, models, extension, output, session)?,
+        None => {}
     }
-    let mut answer = Answer::verdict(value);
-    if let Some(path) = evidence
-        .and_then(|evidence| evidence.path)
-        .filter(|path| !path.actions.is_empty() || arguments.deadlock_free)
-    {
-        let (stem, cycle) = path.actions.split_at(path.cycle_from.unwrap_or(path.actions.len()));
-        let end = models.state_number(path.end);
-        answer = answer
-            .trace("trace", ("after", "at the start,"), stem, &models.alphabet)
-            .field("state", end);
-        answer = match cycle {
-            [] if models.lts.outgoing(path.end).is_empty() => {
-                answer.line(format!("the model is in state {end}, a deadlock"))
-            }
-            [] => answer.line(format!("the model is in state {end}")),
-            _ => answer.trace(
-                "cycle",
-                (&format!("the model is in state {end}, and can repeat for ever"), ""),
-                cycle,
-                &models.alphabet,
-            ),
-        };
-    }
-    session.answer(&answer)
+    let Some(path) = evidence.path.filter(|path| !path.steps.is_empty() || shows_empty_path) else {
+        return Ok(Answer::verdict(value));
+    };
+    let (actions, end) = (path.actions(), models.state_number(path.end()));
+    let (stem, cycle) = actions.split_at(path.cycle_from.unwrap_or(actions.len()));
+    let ending =
+        ending(&end.to_string(), !cycle.is_empty(), models.lts.outgoing(path.end()).is_empty());
+    let answer = Answer::verdict(value)
+        .trace("trace", ("after", "at the start,"), stem, &models.alphabet)
+        .field("state", end);
+    Ok(if cycle.is_empty() {
+        answer.line(ending)
+    } else {
+        answer.trace("cycle", (&ending, ""), cycle, &models.alphabet)
+    })
+}
+
+fn ending(state: &str, has_cycle: bool, is_deadlock: bool) -> String {
+    let remark = match (has_cycle, is_deadlock) {
+        (true, _) => ", and can repeat for ever",
+        (_, true) => ", a deadlock",
+        _ => "",
+    };
+    format!("the model is in state {state}{remark}")
 }
 
 fn nearest_label(action: &str, alphabet: &Alphabet) -> Option<String> {
@@ -128,34 +175,34 @@ fn nearest_label(action: &str, alphabet: &Alphabet) -> Option<String> {
     labels.min_by_key(|label| strsim::levenshtein(action, label))
 }
 
-fn write(
+/// `path` has the actions, and where their cycle begins.
+fn write_path(
+    path: Option<(Vec<Action>, Option<usize>)>,
+    alphabet: &Alphabet,
+    output: Output,
+    session: &Session,
+) -> Result<(), Failure> {
+    let Some((actions, cycle_from)) = path else {
+        session
+            .warn("no .seq file is written: the evidence is not one trace; ask for .aut or .dot");
+        return Ok(());
+    };
+    if let Some(from) = cycle_from {
+        session.note(format_args!(
+            "the .seq file has one round of a cycle, from its line {}",
+            from + 1
+        ));
+    }
+    output.write_trace(seq::text(actions, alphabet), alphabet, session)
+}
+
+fn write_part(
     evidence: &Evidence,
     models: &Models,
     extension: Extension,
     output: Output,
     session: &Session,
 ) -> Result<(), Failure> {
-    if extension == Extension::Seq {
-        match &evidence.path {
-            Some(path) => {
-                path.cycle_from.into_iter().for_each(|from| {
-                    session.note(format_args!(
-                        "the .seq file has one round of a cycle, from its line {}",
-                        from + 1
-                    ))
-                });
-                return output.write_trace(
-                    seq::text(path.actions.iter().copied(), &models.alphabet),
-                    &models.alphabet,
-                    session,
-                );
-            }
-            None => session.warn(
-                "no .seq file is written: the evidence is not one trace; ask for .aut or .dot",
-            ),
-        }
-        return Ok(());
-    }
     let (runs, mut transitions): (Vec<[u32; 2]>, _) = (
         evidence
             .transitions
