@@ -1,7 +1,7 @@
-//! A bound on the work of a search for a difference.
+//! A bound on the work of a search.
 //!
-//! When it is spent, the graph takes every further variable to be true. In one `nu` block that can
-//! only hide a difference: `false` is still right, and `true` means nothing.
+//! When it is spent, a graph of one block gives every further variable the block's default. That
+//! can only hide what the search looks for: the other verdict is still right, and the default means nothing.
 
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
@@ -18,6 +18,11 @@ impl Budget {
         if let Some(left) = &self.0 {
             left.fetch_sub(steps as i64, Relaxed);
         }
+    }
+
+    /// The steps that are left; none if there is no bound.
+    pub fn left(&self) -> usize {
+        self.0.as_ref().map_or(0, |left| left.load(Relaxed).max(0) as usize)
     }
 
     #[inline(always)]

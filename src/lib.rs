@@ -7,6 +7,7 @@
 #![doc = include_str!("../examples/jugs.rs")]
 //! ```
 //!
+//! [`linearize`] checks a history against a model of your own.
 //! [`teaching`] runs the same nodes under chosen schedules, with a termination detector of your own.
 //!
 //! A system from a file is a [`System`], which [`encode::Explicit`] makes a graph of:
@@ -22,32 +23,40 @@
 //! ```
 
 // The writers and reports serve only the command line.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+#![cfg_attr(any(not(feature = "cli"), fuzzing), allow(dead_code, unused_imports))]
 
 #[cfg(test)]
 extern crate self as dsolve;
 
 mod api;
 #[cfg(feature = "cli")]
+mod atomicity;
+#[cfg(feature = "cli")]
 mod blueprints;
 mod budget;
 #[cfg(feature = "cli")]
 mod check;
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", not(fuzzing)))]
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "cli")]
 mod compare;
 pub mod encode;
 pub mod format;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod graph;
+mod grouped;
 mod hashed;
+pub mod linearize;
 mod lts;
 mod memory;
 mod mix;
 #[cfg(feature = "cli")]
 mod netsim;
 mod partition;
+#[cfg(feature = "cli")]
+mod recordings;
 #[cfg(feature = "cli")]
 mod report;
 mod scc;

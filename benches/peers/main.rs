@@ -23,15 +23,18 @@ fn main() {
     println!(
         "| Command | dsolve | Fastest peer | Speedup | Memory, of the leanest peer's |\n|---|---|---|---|---|"
     );
-    let speedups: Vec<f64> = commands.iter().filter_map(|command| compare(command)).collect();
-    if !speedups.is_empty() {
-        let mean = speedups.iter().map(|speedup| speedup.ln()).sum::<f64>() / speedups.len() as f64;
-        println!("\nGeometric mean of {} speedups: {:.1}x", speedups.len(), mean.exp());
+    let times: Vec<[f64; 2]> = commands.iter().filter_map(|command| compare(command)).collect();
+    if !times.is_empty() {
+        let mean =
+            times.iter().map(|[own, peer]| (peer / own).ln()).sum::<f64>() / times.len() as f64;
+        let [own, peer] = [0, 1].map(|side| times.iter().map(|pair| pair[side]).sum::<f64>());
+        println!("\nGeometric mean of {} speedups: {:.1}x", times.len(), mean.exp());
+        println!("In total: {own:.3} s against {peer:.3} s, {:.1}x", peer / own);
     }
 }
 
-/// Prints one row, and returns its speedup if a peer ran.
-fn compare(command: &str) -> Option<f64> {
+/// Prints one row, and returns the seconds of dsolve and of the fastest peer, if one ran.
+fn compare(command: &str) -> Option<[f64; 2]> {
     let words: Vec<&str> = command.split_whitespace().collect();
     let own = Program::new("dsolve", [[&[env!("CARGO_BIN_EXE_dsolve")], &words[..]].concat()]);
     let programs: Vec<Program> = std::iter::once(own).chain(rivals::of(&words)).collect();
@@ -63,5 +66,5 @@ fn compare(command: &str) -> Option<f64> {
         show(fastest),
         100.0 * own.peak_bytes as f64 / leanest as f64
     );
-    Some(speedup)
+    Some([own.seconds, fastest.seconds])
 }

@@ -29,6 +29,9 @@ pub fn of(command: &[&str]) -> Vec<Program> {
                 ],
             )]
         }
+        ["linearize", ..] => {
+            vec![Program::new("porcupine-rs", [[&["porcupine-peer"], command].concat()])]
+        }
         _ => Vec::new(),
     }
 }

@@ -114,7 +114,7 @@ impl Blueprint {
 
     pub fn network(self, alphabet: &mut Alphabet) -> Result<Network, ReadError> {
         let (text, mut reader) =
-            (Input::from_bytes("generated.exp", self.text("")), Reader::new(alphabet));
+            (Input::from_bytes("generated.exp", self.text("")), Reader::without_files(alphabet));
         self.parts.into_iter().for_each(|(name, system)| reader.provide(Path::new(&name), system));
         Ok(reader.read(&text, alphabet)?.network)
     }

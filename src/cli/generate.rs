@@ -1,6 +1,7 @@
 //! `dsolve generate`.
 
-use std::path::Path;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, Subcommand};
@@ -13,7 +14,9 @@ use super::session::Session;
 use crate::blueprints::{Blueprint, Variant, alternating_bit, locks, retransmission, stack};
 use crate::encode::RandomSystem;
 use crate::format::equations::Listing;
+use crate::linearize;
 use crate::lts::MAX_LABELS;
+use crate::recordings::{Recipe, write_history};
 use crate::system::Names;
 
 /// Make inputs of any size
@@ -115,6 +118,69 @@ enum Kind {
         #[command(flatten)]
         destination: Destination,
     },
+    /// A Jepsen history for `linearize`, of --length operations; the bug is one impossible result
+    #[command(
+        after_help = "Example:\n  dsolve generate history --model kv --length 10k --bug -o history.edn"
+    )]
+    History {
+        /// What the clients call
+        #[arg(long, short, value_enum, default_value = "cas-register")]
+        model: linearize::Kind,
+        /// The number of clients
+        #[arg(long, default_value_t = 5, value_parser = RangedU64ValueParser::<usize>::new().range(1..=10_000))]
+        size: usize,
+        /// How many operations never return
+        #[arg(long, default_value_t = 0)]
+        crashes: u16,
+        #[command(flatten)]
+        recording: Recording,
+    },
+    /// A RAPID trace for `atomicity`, of --length events; the bug is one violation
+    #[command(after_help = "Example:\n  dsolve generate trace --length 1M --bug -o run.std")]
+    Trace {
+        /// The number of threads
+        #[arg(long, default_value_t = 4, value_parser = RangedU64ValueParser::<usize>::new().range(1..=10_000))]
+        size: usize,
+        #[command(flatten)]
+        recording: Recording,
+    },
+    /// Horn clauses with --length literals; the bug is a conflict
+    #[command(after_help = "Example:\n  dsolve generate horn --length 1M -o clauses.cnf")]
+    Horn(Recording),
+}
+
+#[derive(Args)]
+struct Recording {
+    /// How long it is, such as 500 or 10M
+    #[arg(long, default_value = "100", value_parser = parse_length)]
+    length: u64,
+    /// Chooses among the random ones
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Plant its bug
+    #[arg(long)]
+    bug: bool,
+    /// The file to write [default: stdout]
+    #[arg(long, short, value_name = "FILE", default_value = "-", hide_default_value = true)]
+    output: PathBuf,
+}
+
+fn parse_length(text: &str) -> Result<u64, &'static str> {
+    parse_size::parse_size(text)
+        .ok()
+        .filter(|length| (1..=2_000_000_000).contains(length))
+        .ok_or("expected a number from 1 to 2G, such as 500 or 10M")
+}
+
+impl Recording {
+    fn write(
+        &self,
+        content: impl FnOnce(&Recipe, &mut dyn Write) -> io::Result<()>,
+        session: &Session,
+    ) -> Result<(), Failure> {
+        let recipe = Recipe { length: self.length, seed: self.seed, has_bug: self.bug };
+        Output::create(&self.output, &[], session)?.write(session, |out| content(&recipe, out))
+    }
 }
 
 #[derive(Args)]
@@ -252,6 +318,12 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
             |variant| alternating_bit::Parameters { data, capacity }.blueprint(variant),
             session,
         ),
+        &Kind::History { model, size, crashes, ref recording } => recording
+            .write(|recipe, out| write_history(recipe, model, size, crashes.into(), out), session),
+        Kind::Trace { size, recording } => {
+            recording.write(|recipe, out| recipe.write_trace(*size, out), session)
+        }
+        Kind::Horn(recording) => recording.write(Recipe::write_clauses, session),
         Kind::Philosophers(program) => program.write(locks::philosophers, session),
         Kind::Mutexes { back_off, program } => {
             program.write(|size, bug| locks::mutexes(size, bug, *back_off), session)

@@ -11,6 +11,9 @@ use super::model::{Labels, Models, report_idle_hiders};
 use super::session::Session;
 use crate::Dialect;
 use crate::format::aut::read_aut;
+use crate::format::dimacs::{CONFLICT, read_dimacs};
+use crate::format::history::{Ending, read_history};
+use crate::format::rapid::{Totals, read_trace};
 use crate::format::{Format, Input, detect, read_system};
 use crate::lts::{self, Action, TAU};
 use crate::report::count;
@@ -22,7 +25,7 @@ use crate::system::{Blocks, Census};
 Example:
   dsolve info game.pg")]
 pub(super) struct Arguments {
-    /// An equation system, a parity game, a transition system or a network; - is stdin
+    /// A system, game, model, history, trace or set of clauses; - is stdin
     file: PathBuf,
     #[command(flatten)]
     labels: Labels,
@@ -34,7 +37,39 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
     match detect(&input)? {
         Format::Aut => return describe_stored(&input, &arguments.labels, session),
         Format::Network => return describe_network(input, &arguments.labels, session),
-        _ => {}
+        Format::Clauses => {
+            let clauses = read_dimacs(&input)?;
+            let literals = clauses.bodies.len()
+                + clauses.heads.iter().filter(|&&head| head != CONFLICT).count();
+            return session.answer(&describe([
+                ("format", json!("DIMACS Horn clauses")),
+                ("variables", json!(clauses.declared)),
+                ("clauses", json!(clauses.heads.len())),
+                ("literals", json!(literals)),
+            ]));
+        }
+        Format::History => {
+            let operations = read_history(&input)?.operations;
+            let with = |ending| {
+                json!(operations.iter().filter(|operation| operation.ending == ending).count())
+            };
+            return session.answer(&describe([
+                ("format", json!("Jepsen history")),
+                ("operations", json!(operations.len())),
+                ("failed", with(Ending::Failed)),
+                ("unfinished", with(Ending::Unknown)),
+            ]));
+        }
+        Format::Trace => {
+            let Totals { events, threads, objects } = read_trace(&input, |_| {})?;
+            return session.answer(&describe([
+                ("format", json!("RAPID trace")),
+                ("events", json!(events)),
+                ("threads", json!(threads)),
+                ("shared_objects", json!(objects)),
+            ]));
+        }
+        Format::Equations(_) | Format::Solution => {}
     }
     let system = read_system(&input)?;
     session.stage("counting");

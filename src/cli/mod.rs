@@ -2,6 +2,7 @@
 
 mod allocator;
 mod answer;
+mod atomicity;
 mod bench;
 mod check;
 mod compare;
@@ -10,8 +11,11 @@ mod demo;
 mod explore;
 mod failure;
 mod generate;
+mod horn;
 mod info;
 mod lesson;
+mod linearize;
+mod manual;
 mod memory;
 mod model;
 mod nodes;
@@ -64,33 +68,35 @@ enum Command {
     Reduce(reduce::Arguments),
     Replay(replay::Arguments),
     Verify(verify::Arguments),
+    Linearize(linearize::Arguments),
+    Atomicity(atomicity::Arguments),
     Convert(convert::Arguments),
     Info(info::Arguments),
     Generate(generate::Arguments),
     Bench(bench::Arguments),
     Demo(demo::Arguments),
     Explore(explore::Arguments),
+    Completions(manual::Completions),
+    Man(manual::Page),
 }
 
 impl Command {
     /// Whether stdout begins with a verdict.
     fn answers(&self) -> bool {
-        matches!(
-            self,
-            Command::Solve(_)
-                | Command::Check(_)
-                | Command::Explore(_)
-                | Command::Compare(_)
-                | Command::Verify(_)
-        )
+        self.solving().is_some() || matches!(self, Command::Explore(_) | Command::Verify(_))
     }
 
     /// How the solver runs, if it does.
-    fn solving(&self) -> Option<&Solving> {
+    fn solving(&self) -> Option<Solving> {
         match self {
-            Command::Solve(arguments) => Some(&arguments.solving),
-            Command::Compare(arguments) => Some(&arguments.solving),
-            Command::Check(arguments) => Some(&arguments.solving),
+            Command::Solve(solve::Arguments { solving, .. })
+            | Command::Compare(compare::Arguments { solving, .. })
+            | Command::Check(check::Arguments { solving, .. })
+            | Command::Atomicity(atomicity::Arguments { solving, .. }) => Some(solving.clone()),
+            Command::Linearize(linearize::Arguments { solving, .. }) => Some(Solving {
+                order: solving.order.or(Some(crate::Order::DepthFirst)),
+                ..solving.clone()
+            }),
             _ => None,
         }
     }
@@ -104,6 +110,10 @@ impl Command {
             Command::Compare(arguments) => compare::run(arguments, session),
             Command::Reduce(arguments) => reduce::run(arguments, session),
             Command::Replay(arguments) => replay::run(arguments, session),
+            Command::Linearize(arguments) => linearize::run(arguments, session),
+            Command::Atomicity(arguments) => atomicity::run(arguments, session),
+            Command::Completions(arguments) => manual::completions(arguments, session),
+            Command::Man(_) => manual::page(session),
             Command::Demo(arguments) => demo::run(arguments, session),
             Command::Explore(arguments) => explore::run(arguments, session),
             Command::Check(arguments) => check::run(arguments, session),
@@ -117,8 +127,7 @@ impl Command {
 pub fn main() -> ! {
     let Cli { command, common } = Cli::parse();
     allocator::allow_huge_pages();
-    let session =
-        Session::begin(common, command.solving().cloned().unwrap_or_default(), command.answers());
+    let session = Session::begin(common, command.solving().unwrap_or_default(), command.answers());
     let work = std::panic::AssertUnwindSafe(|| {
         watchdog::start(session).and_then(|()| command.run(session))
     });

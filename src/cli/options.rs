@@ -56,9 +56,9 @@ pub(super) struct Solving {
     /// How variables are divided among the nodes
     #[arg(long, value_enum, default_value_t)]
     pub partition: Partition,
-    /// The order in which variables are explored
-    #[arg(long, value_enum, default_value_t)]
-    pub order: Order,
+    /// The order in which variables are explored [default: breadth-first; linearize goes depth-first]
+    #[arg(long, value_enum)]
+    pub order: Option<Order>,
     /// Store every dependency, even those that cannot change the verdict
     #[arg(long)]
     pub keep_dependencies: bool,
@@ -86,7 +86,7 @@ impl Solving {
     pub fn apply(&self, options: Options) -> Options {
         Options {
             partition: self.partition,
-            order: self.order,
+            order: self.order.unwrap_or_default(),
             keep_dependencies: self.keep_dependencies,
             ..options
         }

@@ -42,6 +42,10 @@ pub(super) enum Extension {
     Mcf,
     #[value(hide = true)]
     Sol,
+    #[value(hide = true)]
+    Cnf,
+    #[value(hide = true, alias = "htm")]
+    Html,
 }
 
 impl Extension {

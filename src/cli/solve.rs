@@ -9,12 +9,14 @@ use rayon::slice::ParallelSliceMut;
 
 use super::answer::{Answer, Status};
 use super::failure::Failure;
+use super::horn;
 use super::options::Solving;
 use super::output::{Extension, Output};
 use super::session::Session;
 use crate::encode::{Explicit, RandomSystem, Scattered};
+use crate::format::dimacs::read_dimacs;
 use crate::format::equations::Listing;
-use crate::format::{read_system, render};
+use crate::format::{Format, detect, read_system, render};
 use crate::memory::PagedVec;
 use crate::solver::{Evidence, Query};
 use crate::system::{Blocks, Equations, Names};
@@ -23,7 +25,9 @@ use crate::{BooleanGraph, Dialect, Fact, Scope, System};
 const FORMATS: &[Extension] =
     &[Extension::Bes, Extension::Txt, Extension::Pg, Extension::Dot, Extension::Sol];
 
-/// Find the value of a variable in an equation system or a parity game
+const HORN_FORMATS: &[Extension] = &[Extension::Cnf, Extension::Txt, Extension::Sol];
+
+/// Find the value of a variable in an equation system or a parity game, or decide Horn clauses
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -31,7 +35,7 @@ Examples:
   dsolve solve game.pg.gz --variable 17 --diagnostic proof.dot
   dsolve solve --random variables=16M,length=10,alternation=2,constants=1,seed=7 --stats")]
 pub(super) struct Arguments {
-    /// CADP .bes, mCRL2 textual BES or PGSolver .pg, plain or compressed; - is stdin
+    /// CADP .bes, mCRL2 textual BES, PGSolver .pg or DIMACS .cnf, plain or compressed; - is stdin
     #[arg(required_unless_present = "random", conflicts_with = "random")]
     file: Option<PathBuf>,
     /// A random system: variables=N[,length=10][,alternation=0][,constants=0][,seed=0][,sign=nu][,keys=dense]
@@ -43,7 +47,8 @@ pub(super) struct Arguments {
     /// Solve every variable, and list the values under the verdict
     #[arg(long)]
     all: bool,
-    /// Write the sub-system that proves the value, as .bes, .txt, .pg or .dot, or Oink's strategies (.sol)
+    /// Write the sub-system that proves the value, as .bes, .txt, .pg or .dot, or Oink's strategies (.sol).
+    /// For clauses: the least model, or the derivation of the conflict, as .cnf, .txt or .sol
     #[arg(long, value_name = "FILE")]
     diagnostic: Option<PathBuf>,
     #[command(flatten)]
@@ -52,15 +57,28 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Failure> {
     let inputs: Vec<&Path> = arguments.file.as_deref().into_iter().collect();
-    let diagnostic =
-        Output::for_diagnostic(arguments.diagnostic.as_deref(), FORMATS, &inputs, session)?;
+    session.stage("reading");
+    let input = inputs.first().map(|path| session.nodes.open(path)).transpose()?;
+    let is_horn = input.as_ref().map(detect).transpose()? == Some(Format::Clauses);
+    let diagnostic = Output::for_diagnostic(
+        arguments.diagnostic.as_deref(),
+        if is_horn { HORN_FORMATS } else { FORMATS },
+        &inputs,
+        session,
+    )?;
     let job = Job { arguments, session, diagnostic };
-    match (&arguments.random, &arguments.file) {
+    match (&arguments.random, &input) {
         (Some(system), _) => job.solve_random(system),
-        (None, Some(path)) => {
-            session.stage("reading");
-            job.solve_stored(&read_system(&session.nodes.open(path)?)?)
+        (None, Some(_)) if is_horn && arguments.variable.is_some() => {
+            Err(Failure::new("clauses have no variable to solve; --all lists their least model"))
         }
+        (None, Some(input)) if is_horn => horn::solve(
+            &read_dimacs(input)?,
+            job.lists(),
+            job.diagnostic.map(|(_, output)| output),
+            session,
+        ),
+        (None, Some(input)) => job.solve_stored(&read_system(input)?),
         (None, None) => unreachable!("one of the two is required"),
     }
 }

@@ -14,7 +14,7 @@ use super::error::{Fault, Place, ReadError};
 use super::input::Input;
 
 /// A chunk and its parse stay in a core's own cache. Unit tests cut everywhere.
-const CHUNK_BYTES: usize = if cfg!(test) { 24 } else { 64 << 10 };
+const CHUNK_BYTES: usize = if cfg!(any(test, fuzzing)) { 24 } else { 64 << 10 };
 const CHUNKS_PER_THREAD: usize = 2;
 
 pub(super) trait Grammar: Sync {

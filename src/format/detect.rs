@@ -4,6 +4,7 @@ use super::cursor::Cursor;
 use super::error::{Fault, Place, ReadError};
 use super::exp::begins_network;
 use super::input::Input;
+use super::rapid;
 use crate::system::Dialect;
 
 const HEAD_BYTES: u64 = 4096;
@@ -14,6 +15,9 @@ pub(crate) enum Format {
     Equations(Dialect),
     Aut,
     Network,
+    Clauses,
+    History,
+    Trace,
     Solution,
 }
 
@@ -52,6 +56,10 @@ fn by_first_word(name: &str, mut cursor: Cursor<'_>) -> Result<Format, Fault> {
     if cursor.rest().starts_with(b"(*") && !is_named_network {
         return Ok(Format::Equations(Dialect::Cadp));
     }
+    let first_line = cursor.rest().split(|&byte| byte == b'\n').next().unwrap_or_default();
+    if !is_named_network && let Some(format) = of_a_recording(first_line) {
+        return Ok(format);
+    }
     let start = cursor;
     let word = cursor.word();
     if cursor.is_done() && !cursor.is_last {
@@ -72,5 +80,29 @@ fn by_first_word(name: &str, mut cursor: Cursor<'_>) -> Result<Format, Fault> {
         _ => Err(start.expected(
             "`des` (.aut), `block` (CADP), `pbes` (mCRL2), `parity` (PGSolver) or a network as the first word",
         )),
+    }
+}
+
+fn of_a_recording(first_line: &[u8]) -> Option<Format> {
+    let after_digits =
+        &first_line[first_line.iter().take_while(|byte| byte.is_ascii_digit()).count()..];
+    let is_event = |[thread, operation, _]: [&[u8]; 3]| {
+        !thread.contains(&b' ') && operation.first().is_some_and(u8::is_ascii_lowercase)
+    };
+    match (first_line, after_digits.trim_ascii_start()) {
+        (
+            [b'c']
+            | [b'c', b' ' | b'\t' | b'\r' | b'-' | b'=' | b'*', ..]
+            | [b'p', b' ' | b'\t', ..],
+            _,
+        ) => Some(Format::Clauses),
+        (
+            [b'{' | b'[' | b';' | b'#', ..]
+            | [b'(', b'{', ..]
+            | [b'I', b'N', b'F', b'O', b' ' | b'\t', ..],
+            _,
+        )
+        | (_, [b':', ..]) => Some(Format::History),
+        _ => rapid::fields(first_line).is_some_and(is_event).then_some(Format::Trace),
     }
 }

@@ -27,6 +27,16 @@ pub enum ReadError {
     },
 }
 
+impl ReadError {
+    pub(crate) fn at_line(file: &str, line: u64, cause: impl Into<String>) -> ReadError {
+        ReadError::Text {
+            file: file.to_owned(),
+            place: Place { line, column: 1 },
+            cause: cause.into(),
+        }
+    }
+}
+
 /// A position in a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {

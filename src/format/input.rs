@@ -88,7 +88,7 @@ impl Input {
     }
 
     /// The error for an input that is wrong as a whole.
-    pub(super) fn refused(&self, cause: impl Into<String>) -> ReadError {
+    pub(crate) fn refused(&self, cause: impl Into<String>) -> ReadError {
         ReadError::Text { file: self.name.clone(), place: Place::START, cause: cause.into() }
     }
 

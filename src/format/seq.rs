@@ -1,6 +1,6 @@
 //! CADP's traces, `.seq`: one quoted label on each line.
 
-use super::{Input, Place, ReadError};
+use super::{Input, ReadError};
 use crate::lts::network::Mismatch;
 use crate::lts::{Action, Alphabet, DIVERGENCE, TAU, printable};
 
@@ -67,11 +67,7 @@ impl Trace {
     }
 
     fn error(&self, line: u64, cause: impl Into<String>) -> ReadError {
-        ReadError::Text {
-            file: self.file.clone(),
-            place: Place { line, column: 1 },
-            cause: cause.into(),
-        }
+        ReadError::at_line(&self.file, line, cause)
     }
 
     /// `"i"` is the internal action, unless the model has a visible one of that name.

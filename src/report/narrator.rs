@@ -43,10 +43,10 @@ struct Blocked {
     waits_for: Vec<String>,
 }
 
-fn short_list(items: &[String], separator: &str) -> String {
+pub(crate) fn short_list(items: &[String], separator: &str) -> String {
     match items.split_at_checked(MOST_LISTED) {
         Some((first, rest @ [_, _, ..])) => {
-            format!("{}{separator}and {} more", first.join(separator), rest.len())
+            format!("{}{separator}{} more", first.join(separator), rest.len())
         }
         _ => items.join(separator),
     }

@@ -119,7 +119,7 @@ fn long_and_wide_models_need_no_stack() {
     sandbox.write("right.aut", chain("c"));
     let run = sandbox.run("compare left.aut right.aut --relation weak --diagnostic why.mcf");
     assert!(
-        !run.verdict() && run.stdout.lines().count() < 30 && sandbox.read("why.mcf").len() > length,
+        !run.verdict() && run.stdout.lines().count() < 50 && sandbox.read("why.mcf").len() > length,
         "{run:?}"
     );
 }

@@ -7,6 +7,9 @@ mod faults;
 mod files;
 
 mod limits;
+mod manual;
+mod networks;
+mod recordings;
 mod sandbox;
 #[path = "../common/shapes.rs"]
 mod shapes;

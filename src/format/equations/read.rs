@@ -19,6 +19,14 @@ pub fn read_system(input: &Input) -> Result<System, ReadError> {
         Format::Aut | Format::Network => Err(input.refused(
             "this is a transition system, where an equation system or a game is expected",
         )),
+        Format::Clauses => Err(input
+            .refused("these are DIMACS clauses, which only `dsolve solve` and `dsolve info` take")),
+        Format::History => {
+            Err(input.refused("this looks like a history; check it with `dsolve linearize`"))
+        }
+        Format::Trace => {
+            Err(input.refused("this is a trace of events; check it with `dsolve atomicity`"))
+        }
         Format::Equations(Dialect::Cadp) => read::<cadp::Outline>(input),
         Format::Equations(Dialect::Mcrl2) => read::<mcrl2::Outline>(input),
         Format::Equations(Dialect::Game) => read::<game::Outline>(input),

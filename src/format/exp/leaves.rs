@@ -30,7 +30,8 @@ pub(crate) struct Reader {
     known: HashMap<PathBuf, Leaf>,
     leaves: Vec<Leaf>,
     bits: u32,
-    files: Vec<PathBuf>,
+    /// Those that it has opened; `None` if it may open none.
+    files: Option<Vec<PathBuf>>,
 }
 
 pub(crate) struct Read {
@@ -50,8 +51,13 @@ impl Reader {
             known: HashMap::default(),
             leaves: Vec::new(),
             bits: 0,
-            files: Vec::new(),
+            files: Some(Vec::new()),
         }
+    }
+
+    /// A reader that knows only what it is provided with.
+    pub fn without_files(alphabet: &Alphabet) -> Reader {
+        Reader { files: None, ..Reader::new(alphabet) }
     }
 
     /// Lets `path` stand for `system`, whatever is in that file.
@@ -81,7 +87,7 @@ impl Reader {
 
     /// Opens a file that `name` stands for.
     pub(super) fn open(&mut self, path: &Path, name: &Token) -> Result<Input, ReadError> {
-        self.files.push(path.to_owned());
+        self.files.as_mut().ok_or_else(|| name.error("there is no such component"))?.push(path.to_owned());
         // The name `-` must not read stdin.
         Input::open(if path == Path::new("-") { Path::new("./-") } else { path })
             .map_err(|cause| name.error(format!("cannot read {cause}")))
@@ -141,7 +147,7 @@ impl Reader {
         Ok(Read {
             network: Network::new(components, rules),
             warnings: self.composer.warnings,
-            files: self.files,
+            files: self.files.unwrap_or_default(),
             ambiguous,
         })
     }

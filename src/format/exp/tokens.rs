@@ -231,7 +231,7 @@ fn quoted(cursor: &mut Cursor<'_>) -> Result<Vec<u8>, Fault> {
     Ok(text)
 }
 
-/// Whether a text begins as only a network can. One that begins with a bare file name does not.
+/// Whether a text begins as only a network can. A bare file name alone does not.
 pub(in crate::format) fn begins_network(mut cursor: Cursor<'_>) -> Result<bool, Fault> {
     let mut has_bracket = false;
     loop {
@@ -242,6 +242,8 @@ pub(in crate::format) fn begins_network(mut cursor: Cursor<'_>) -> Result<bool, 
         has_bracket = true;
     }
     let (at, is_quoted, word) = (cursor.at, cursor.peek() == b'"', cursor.word());
+    cursor.skip_blanks();
+    let has_operator = cursor.take(b"||") || cursor.take(b"|[");
     if cursor.is_done() && !cursor.is_last {
         return Err(Fault::unfinished(at, "the first word goes on"));
     }
@@ -249,5 +251,5 @@ pub(in crate::format) fn begins_network(mut cursor: Cursor<'_>) -> Result<bool, 
         OPERATORS.iter().chain(&HEADERS).chain(LEFT_OUT.iter().map(|(word, _)| word));
     Ok(is_quoted
         || keywords.any(|keyword| keyword.as_bytes() == word)
-        || (has_bracket && word.first().is_some_and(u8::is_ascii_alphabetic)))
+        || ((has_bracket || has_operator) && word.first().is_some_and(u8::is_ascii_alphabetic)))
 }

@@ -18,6 +18,8 @@ use std::time::{Duration, Instant};
 
 pub(crate) use link::Link;
 use link::MAX_FRAME;
+#[cfg(any(test, fuzzing))]
+pub(crate) use wire::assert_survives_encoding;
 use wire::{Frame, Hello, Notice};
 
 use super::Monitor;

@@ -141,6 +141,17 @@ pub(super) fn decode<V: Variable>(frame: &[u8], from: NodeId) -> Result<Frame<V>
     })
 }
 
+/// Any bytes are either refused, or mean the same after encoding.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn assert_survives_encoding(bytes: &[u8]) {
+    let (Ok(decoded), mut again) = (decode::<u64>(bytes, 1), Vec::new()) else { return };
+    match &decoded {
+        Frame::Message(message) => encode(message, &mut again),
+        Frame::Notice(notice) => encode_notice(notice, &mut again),
+    }
+    assert_eq!(decode(&again, 1), Ok(decoded));
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -160,14 +171,7 @@ mod tests {
 
         #[test]
         fn any_bytes_are_refused_or_survive_encoding(bytes in prop::collection::vec(prop_oneof![0..9u8, any::<u8>()], 0..30)) {
-            if let Ok(decoded) = decode::<u64>(&bytes, 1) {
-                let mut again = Vec::new();
-                match &decoded {
-                    Frame::Message(message) => encode(message, &mut again),
-                    Frame::Notice(notice) => encode_notice(notice, &mut again),
-                }
-                prop_assert_eq!(decode(&again, 1), Ok(decoded));
-            }
+            assert_survives_encoding(&bytes);
         }
     }
 }

@@ -1,0 +1,185 @@
+//! The least model of Horn clauses, as one `mu` block (Dowling and Gallier, 1984).
+//!
+//! A propositional variable is the disjunction of the clauses that have it as their head, and a
+//! clause is the conjunction of its body. The clauses are satisfiable unless [`CONFLICT`] is derived.
+//!
+//! Invariant: the solver's variables are the propositional ones and then the clauses. A variable
+//! with one clause stands for that clause itself, and a fact is true at once.
+
+use std::hash::{Hash, Hasher};
+
+use foldhash::HashSet;
+
+use crate::format::dimacs::{CONFLICT, Clauses};
+use crate::graph::{BooleanGraph, Operator, Sign};
+use crate::grouped::Grouped;
+use crate::memory::{PagedVec, prefetch_all};
+use crate::successors::Successors;
+
+pub(crate) struct Horn<'a> {
+    clauses: &'a Clauses,
+    /// By head: its clauses with a body.
+    rules: Grouped,
+    /// A bit for each variable that is the head of a clause with no body.
+    facts: Vec<u64>,
+}
+
+impl<'a> Horn<'a> {
+    pub const ROOT: u32 = CONFLICT;
+
+    pub fn new(clauses: &'a Clauses) -> Self {
+        let all = || clauses.heads.iter().zip(clauses.bounds.windows(2)).zip(0..);
+        let mut facts = vec![0u64; clauses.variables as usize / 64 + 1];
+        all().for_each(|((head, bounds), _)| {
+            facts[*head as usize / 64] |= u64::from(bounds[0] == bounds[1]) << (head % 64)
+        });
+        let rules = Grouped::new(clauses.variables + 1, || {
+            all()
+                .filter(|((_, bounds), _)| bounds[0] < bounds[1])
+                .map(|((&head, _), clause)| (head, clause))
+        });
+        Horn { clauses, rules, facts }
+    }
+
+    #[inline(always)]
+    fn is_fact(&self, variable: u32) -> bool {
+        self.facts[variable as usize / 64] >> (variable % 64) & 1 == 1
+    }
+
+    /// The clause that a solver's variable is or stands for.
+    #[inline(always)]
+    fn clause(&self, variable: u32) -> Option<u32> {
+        variable
+            .checked_sub(self.clauses.variables + 1)
+            .or_else(|| if let [only] = self.rules.get(variable) { Some(*only) } else { None })
+    }
+
+    /// The clauses that derive `root`, each after those that it needs. `witnesses` are by variable.
+    pub fn derivation(&self, root: u32, witnesses: &[u32]) -> Vec<u32> {
+        let (mut needed_facts, mut rules) = (HashSet::default(), Vec::new());
+        let (mut pending, mut is_seen) =
+            (vec![(root, false)], PagedVec::<bool>::zeroed(self.clauses.variables as usize + 1));
+        while let Some((variable, has_body)) = pending.pop() {
+            if self.is_fact(variable) {
+                needed_facts.insert(variable);
+                continue;
+            }
+            let clause = self
+                .clause(variable)
+                .or_else(|| self.clause(witnesses[variable as usize]))
+                .expect("a witness is a clause");
+            if has_body {
+                rules.push(clause);
+            } else if !std::mem::replace(&mut is_seen[variable as usize], true) {
+                pending.push((variable, true));
+                pending.extend(
+                    self.clauses.body(clause).iter().rev().map(|&premise| (premise, false)),
+                );
+            }
+        }
+        let states_a_needed_fact = |&clause: &u32| {
+            self.clauses.body(clause).is_empty()
+                && needed_facts.remove(&self.clauses.heads[clause as usize])
+        };
+        (0..self.clauses.heads.len() as u32).filter(states_a_needed_fact).chain(rules).collect()
+    }
+}
+
+impl BooleanGraph for Horn<'_> {
+    type Variable = u32;
+
+    #[inline(always)]
+    fn successors(&self, variable: u32, successors: &mut Successors<u32>) -> Operator {
+        if variable <= self.clauses.variables && self.is_fact(variable) {
+            return Operator::And;
+        }
+        match self.clause(variable) {
+            Some(clause) => {
+                successors.extend(
+                    self.clauses
+                        .body(clause)
+                        .iter()
+                        .copied()
+                        .filter(|&premise| !self.is_fact(premise)),
+                );
+                Operator::And
+            }
+            None => {
+                successors.extend(
+                    self.rules
+                        .get(variable)
+                        .iter()
+                        .map(|clause| self.clauses.variables + 1 + clause),
+                );
+                Operator::Or
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn sign(&self, _: u32) -> Sign {
+        Sign::Mu
+    }
+
+    fn dense_count(&self) -> Option<u32> {
+        Some(self.clauses.variables + 1 + self.clauses.heads.len() as u32)
+    }
+
+    #[inline]
+    fn prefetch(&self, variables: &[u32]) {
+        self.rules.prefetch(
+            variables.iter().copied().filter(|&variable| variable <= self.clauses.variables),
+        );
+        let clauses =
+            || variables.iter().filter_map(|&variable| Some(self.clause(variable)? as usize));
+        prefetch_all(&self.clauses.bounds, clauses());
+        prefetch_all(
+            &self.clauses.bodies,
+            clauses().map(|clause| self.clauses.bounds[clause] as usize),
+        );
+    }
+}
+
+impl Hash for Horn<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.clauses.heads, &self.clauses.bounds, &self.clauses.bodies).hash(hasher);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::format::Input;
+    use crate::format::dimacs::read_dimacs;
+    use crate::{Scope, Solver};
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(1000))]
+
+        #[test]
+        fn agrees_with_all_assignments(rules in prop::collection::vec((0..7u32, prop::collection::vec(1..7u32, 0..3)), 0..14), scale in prop::sample::select(&[1, 1000][..])) {
+            let line = |(head, body): &(u32, Vec<u32>)| body.iter().map(|variable| format!("-{}\n", variable * scale)).chain((*head > 0).then(|| format!("{} ", head * scale))).collect::<String>() + "0\n";
+            let text = format!("c random\np cnf {} {}\n{}", 6 * scale, rules.len(), rules.iter().map(line).collect::<String>());
+            let clauses = read_dimacs(&Input::from_bytes("f", text)).unwrap();
+            let satisfies = |bits: &u32| rules.iter().all(|(head, body)| bits >> head & 1 == 1 || body.iter().any(|variable| bits >> variable & 1 == 0));
+            let least = (0..64).map(|bits| bits << 1).filter(satisfies).reduce(|one, other| one & other);
+            let (horn, mut witnesses, mut model) = (Horn::new(&clauses), vec![0; 6020], 0);
+            let has_conflict = Solver::new(&horn).prove(Horn::ROOT, Scope::All, |fact| {
+                witnesses[fact.variable as usize] = fact.witness.unwrap_or(0);
+                if fact.variable <= clauses.variables {
+                    model |= u32::from(fact.value) << (clauses.number(fact.variable) / scale);
+                }
+            }).unwrap().value;
+            prop_assert_eq!((!has_conflict).then_some(model), least);
+            if has_conflict {
+                let derived = horn.derivation(Horn::ROOT, &witnesses).into_iter().try_fold(0u32, |known, clause| {
+                    let (head, body) = &rules[clause as usize];
+                    body.iter().all(|variable| known >> variable & 1 == 1).then_some(known | 1 << head)
+                });
+                prop_assert_eq!(derived.map(|known| known & 1), Some(1));
+            }
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! The events in a chunk of a history, before invocations and completions are paired.
+
+use std::ops::Range;
+
+use super::edn;
+use crate::format::chunks::Grammar;
+use crate::format::cursor::Cursor;
+use crate::format::error::Fault;
+
+const LEVELS: [&[u8]; 6] = [b"INFO", b"WARN", b"ERROR", b"DEBUG", b"TRACE", b"FATAL"];
+const LOGGERS: [&[u8]; 2] = [b"jepsen.util", b"jepsen.print"];
+const NEMESIS: &[u8] = b":nemesis";
+const EVENT: &str = "an operation, such as `{:process 0, :type :invoke, :f :read, :value nil}` or `0 :invoke :read nil`";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Type {
+    Invoke,
+    Ok,
+    Fail,
+    Info,
+}
+
+pub(super) struct Event {
+    pub at: usize,
+    /// From 0, in its chunk.
+    pub line: u64,
+    pub kind: Type,
+    /// The process, function, key and value in [`Part::spelled`]; empty if there is none.
+    pub fields: [Range<usize>; 4],
+}
+
+#[derive(Default)]
+pub(super) struct Part {
+    pub events: Vec<Event>,
+    pub spelled: Vec<u8>,
+    /// Those outside any map.
+    pub brackets: Vec<(usize, u8)>,
+    pub lines: u64,
+}
+
+pub(super) struct Events;
+
+impl Grammar for Events {
+    type Part = Part;
+
+    fn cut(&self, text: &[u8]) -> Option<usize> {
+        let begins_event = |&at: &usize| {
+            matches!(
+                text[at + 1..],
+                [b'{' | b'#' | b'I' | b'0'..=b'9', ..] | [b' ', b'{' | b'#', ..]
+            )
+        };
+        memchr::memrchr_iter(b'\n', text).find(begins_event).map(|at| at + 1)
+    }
+
+    fn parse(&self, mut cursor: Cursor<'_>, part: &mut Part) -> Result<(), Fault> {
+        part.events.clear();
+        part.spelled.clear();
+        part.brackets.clear();
+        let mut newlines = memchr::memchr_iter(b'\n', cursor.text).peekable();
+        part.lines = 0;
+        loop {
+            edn::skip_blanks(&mut cursor)?;
+            while newlines.next_if(|&newline| newline < cursor.at).is_some() {
+                part.lines += 1;
+            }
+            match cursor.peek() {
+                _ if cursor.is_done() => return Ok(()),
+                b'{' => part.map(&mut cursor)?,
+                b'#' => _ = edn::atom(&mut cursor),
+                bracket @ (b'[' | b']' | b'(' | b')') => {
+                    part.brackets.push((cursor.at, bracket));
+                    cursor.at += 1;
+                }
+                _ => {
+                    let end = newlines.peek().copied().unwrap_or(cursor.text.len());
+                    part.log_line(Cursor { text: &cursor.text[..end], is_last: true, ..cursor })
+                        .map_err(|fault| fault.within_line(cursor.text))?;
+                    cursor.at = end;
+                }
+            }
+        }
+    }
+}
+
+fn kind(cursor: &mut Cursor<'_>) -> Result<Type, Fault> {
+    edn::skip_blanks(cursor)?;
+    let start = *cursor;
+    match edn::atom(cursor) {
+        b":invoke" => Ok(Type::Invoke),
+        b":ok" => Ok(Type::Ok),
+        b":fail" => Ok(Type::Fail),
+        b":info" => Ok(Type::Info),
+        [b':', ..] => Err(Fault::new(start.at, "the type must be :invoke, :ok, :fail or :info")),
+        _ => Err(start.expected(":invoke, :ok, :fail or :info")),
+    }
+}
+
+impl Part {
+    #[inline(always)]
+    fn value(&mut self, cursor: &mut Cursor<'_>) -> Result<Range<usize>, Fault> {
+        let start = self.spelled.len();
+        edn::value(cursor, &mut self.spelled).map(|()| start..self.spelled.len())
+    }
+
+    fn map(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
+        let (at, mut found, mut fields) = (cursor.at, None, [const { 0..0 }; 4]);
+        cursor.at += 1;
+        while edn::skip_blanks(cursor).map(|()| !cursor.take(b"}"))? {
+            let name = if cursor.peek() == b':' {
+                edn::atom(cursor)
+            } else {
+                self.value(cursor).map(|_| &[][..])?
+            };
+            match name {
+                b":type" => found = Some(kind(cursor)?),
+                b":process" => fields[0] = self.value(cursor)?,
+                b":f" => fields[1] = self.value(cursor)?,
+                b":key" => fields[2] = self.value(cursor)?,
+                b":value" => fields[3] = self.value(cursor)?,
+                _ => self.value(cursor).map(|skipped| self.spelled.truncate(skipped.start))?,
+            }
+        }
+        match found.filter(|_| !fields[0].is_empty() && !fields[1].is_empty()) {
+            _ if self.spelled[fields[0].clone()] == *NEMESIS => {}
+            Some(kind) => self.events.push(Event { at, line: self.lines, kind, fields }),
+            None => return Err(Fault::new(at, "an operation needs a :process, a :type and an :f")),
+        }
+        Ok(())
+    }
+
+    /// `PROCESS TYPE F VALUE`, alone or after a logger's prefix. Whatever follows is an error message.
+    fn log_line(&mut self, mut cursor: Cursor<'_>) -> Result<(), Fault> {
+        let (start, line) = (cursor, cursor.rest());
+        let after = |word: &[u8]| {
+            line.windows(word.len()).position(|window| window == word).map(|at| at + word.len())
+        };
+        if let Some(prefix) = LOGGERS
+            .iter()
+            .find_map(|logger| after(logger))
+            .filter(|_| !line[0].is_ascii_digit() || after(b"INFO").is_some())
+        {
+            cursor.at += prefix;
+            while b" \t-".contains(&cursor.peek()) || matches!(cursor.rest(), [b':', b' ', ..]) {
+                cursor.at += 1;
+            }
+        } else if LEVELS.iter().any(|level| line.starts_with(level))
+            && [&b":invoke"[..], b":ok"].iter().all(|word| after(word).is_none())
+        {
+            return Ok(());
+        }
+        if cursor.rest().starts_with(NEMESIS) {
+            return Ok(());
+        }
+        if !cursor.peek().is_ascii_digit() {
+            return Err(cursor.expected(EVENT));
+        }
+        let (process, kind, function) =
+            (self.value(&mut cursor)?, kind(&mut cursor)?, self.value(&mut cursor)?);
+        let fields = [process, function, 0..0, self.value(&mut cursor)?];
+        self.events.push(Event { at: start.at, line: self.lines, kind, fields });
+        Ok(())
+    }
+}
