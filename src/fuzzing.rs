@@ -21,7 +21,8 @@ fn input(parts: &[&[u8]]) -> Input {
 }
 
 fn small_model() -> (Spelled, Alphabet) {
-    let (model, mut alphabet) = (read_aut(&input(&[SMALL_MODEL])).expect("it is valid"), Alphabet::new(Reading::default()));
+    let (model, mut alphabet) =
+        (read_aut(&input(&[SMALL_MODEL])).expect("it is valid"), Alphabet::new(Reading::default()));
     alphabet.admit(&model.spellings);
     (model, alphabet)
 }
@@ -30,9 +31,13 @@ fn small_model() -> (Spelled, Alphabet) {
 fn equations(first_word: &[u8], bytes: &[u8]) {
     let Ok(system) = read_system(&input(&[first_word, bytes])) else { return };
     let (root, mut text) = (system.default_variable().unwrap_or(0), Vec::new());
-    let listing = Listing { system: &system, names: system.names(), root, proof: None, rank: &|_| 0 };
+    let listing =
+        Listing { system: &system, names: system.names(), root, proof: None, rank: &|_| 0 };
     listing.write(Target::Text(system.dialect()), &mut text).expect("memory takes any text");
-    assert_eq!(read_system(&input(&[&text])).expect("the output is valid").variables(), system.variables());
+    assert_eq!(
+        read_system(&input(&[&text])).expect("the output is valid").variables(),
+        system.variables()
+    );
 }
 
 /// CADP's `.bes`.
@@ -52,7 +57,8 @@ pub fn game(bytes: &[u8]) {
 
 /// Oink's `.sol`, and any other diagnostic, with its check.
 pub fn solution(bytes: &[u8]) {
-    let game = read_system(&input(&[b"0 1 0 1,3;\n1 5 1 0;\n2 2 1 3;\n3 0 0 2,0;\n"])).expect("it is valid");
+    let game = read_system(&input(&[b"0 1 0 1,3;\n1 5 1 0;\n2 2 1 3;\n3 0 0 2,0;\n"]))
+        .expect("it is valid");
     _ = Diagnostic::read(&input(&[bytes])).map(|diagnostic| diagnostic.verify(&game, None));
 }
 
@@ -60,8 +66,11 @@ pub fn solution(bytes: &[u8]) {
 pub fn aut(bytes: &[u8]) {
     let rewritten = |text: &[u8]| {
         let (model, mut text) = (read_aut(&input(&[text])).ok()?, Vec::new());
-        Alphabet::new(Reading { internal: Vec::new(), hidden: vec!["a".to_owned()] }).admit(&model.spellings);
-        model.draw(&Vec::from_iter(model.spellings.iter()), |drawing| drawing.write_aut(&mut text)).expect("memory takes any text");
+        Alphabet::new(Reading { internal: Vec::new(), hidden: vec!["a".to_owned()] })
+            .admit(&model.spellings);
+        model
+            .draw(&Vec::from_iter(model.spellings.iter()), |drawing| drawing.write_aut(&mut text))
+            .expect("memory takes any text");
         Some(text)
     };
     if let Some(once) = rewritten(bytes) {
@@ -71,7 +80,8 @@ pub fn aut(bytes: &[u8]) {
 
 /// `.mcf`, up to its equations.
 pub fn formula(bytes: &[u8]) {
-    _ = mcf::read_formula(&input(&[bytes]), None).and_then(|formula| Property::new(&formula, &small_model().1));
+    _ = mcf::read_formula(&input(&[bytes]), None)
+        .and_then(|formula| Property::new(&formula, &small_model().1));
 }
 
 /// `.exp` over the component `a`, up to its reductions.
@@ -91,8 +101,11 @@ pub fn sequence(bytes: &[u8]) {
 
 /// A Jepsen history, in the model that its length picks.
 pub fn history(bytes: &[u8]) {
-    let kind = [Kind::CasRegister, Kind::Kv, Kind::Mutex, Kind::Queue, Kind::Stack, Kind::Set][bytes.len() % 6];
-    if let Ok(script) = history::read_history(&input(&[bytes])).and_then(|history| Script::new(history, kind, None, Some(NilReads::Value))) {
+    let kind = [Kind::CasRegister, Kind::Kv, Kind::Mutex, Kind::Queue, Kind::Stack, Kind::Set]
+        [bytes.len() % 6];
+    if let Ok(script) = history::read_history(&input(&[bytes]))
+        .and_then(|history| Script::new(history, kind, None, Some(NilReads::Value)))
+    {
         Recorded::new(&script);
         script.history.operations.iter().for_each(|operation| _ = script.describe(operation));
     }
@@ -117,11 +130,23 @@ pub fn frame(bytes: &[u8]) {
 #[test]
 fn every_seed_is_survived() {
     let targets: [(_, fn(&[u8])); 12] = [
-        ("cadp", cadp), ("mcrl2", mcrl2), ("game", game), ("solution", solution), ("aut", aut), ("formula", formula),
-        ("network", network), ("sequence", sequence), ("history", history), ("trace", trace), ("clauses", clauses), ("frame", frame),
+        ("cadp", cadp),
+        ("mcrl2", mcrl2),
+        ("game", game),
+        ("solution", solution),
+        ("aut", aut),
+        ("formula", formula),
+        ("network", network),
+        ("sequence", sequence),
+        ("history", history),
+        ("trace", trace),
+        ("clauses", clauses),
+        ("frame", frame),
     ];
     for (name, target) in targets {
-        for seed in Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds").join(name).read_dir().unwrap() {
+        for seed in
+            Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds").join(name).read_dir().unwrap()
+        {
             let bytes = std::fs::read(seed.unwrap().path()).unwrap();
             (0..=bytes.len()).for_each(|length| target(&bytes[..length]));
         }

@@ -12,15 +12,14 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 
 use crate::encode::transactions::{Cause, Conflicts, Transaction, Transactions};
-use crate::format::rapid::{fields, read_trace};
+use crate::format::rapid::{read_lines, read_trace};
 use crate::format::{Input, ReadError};
-use crate::lts::printable;
 use crate::scc::for_each_component;
 
 /// The transactions of a cycle that are tried for the blame.
 const MOST_SUSPECTS: usize = 64;
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub(crate) struct Line {
     pub line: u32,
     pub thread: String,
@@ -80,7 +79,7 @@ fn in_order(links: &[Vec<Link>], first: usize) -> Option<Vec<Link>> {
 }
 
 impl Violation {
-    /// Reads the trace twice more, since the graph has neither lines nor text.
+    /// Reads the trace again, since the graph has neither lines nor text.
     pub fn find(graph: &Transactions, input: &Input) -> Result<Violation, ReadError> {
         let cycle = cycle(graph);
         let steps: HashMap<Transaction, usize> = cycle.iter().copied().zip(0..).collect();
@@ -129,17 +128,12 @@ impl Violation {
 }
 
 fn texts(input: &Input, mut wanted: Vec<u32>) -> Result<HashMap<u32, Line>, ReadError> {
-    wanted.sort_unstable_by(|one, other| other.cmp(one));
-    let mut lines: HashMap<u32, Line> =
-        wanted.iter().map(|&line| (line, Line { line, ..Line::default() })).collect();
-    read_trace(input, |batch| {
-        while let Some(line) =
-            wanted.pop_if(|line| batch.events.last().is_some_and(|last| *line <= last.line))
-        {
-            let text = batch.line(batch.events.partition_point(|event| event.line < line));
-            let [thread, operation, location] = fields(text).unwrap_or_default().map(printable);
-            lines.insert(line, Line { line, thread, operation, location });
-        }
-    })?;
-    Ok(lines)
+    wanted.sort_unstable();
+    wanted.dedup();
+    let texts = read_lines(input, &wanted)?.into_iter().zip(wanted);
+    Ok(texts
+        .map(|([thread, operation, location], line)| {
+            (line, Line { line, thread, operation, location })
+        })
+        .collect())
 }

@@ -13,7 +13,6 @@ use crate::api::Engine;
 use crate::atomicity::{Line, Violation};
 use crate::encode::transactions::Transactions;
 
-/// Decide whether the atomic blocks of a recorded run are serialisable
 #[derive(Args)]
 #[command(after_help = "\
 Example:

@@ -25,7 +25,6 @@ const FORMATS: &[Extension] = &[Extension::Aut, Extension::Dot, Extension::Seq, 
 /// In operators and actions.
 const LONGEST_FORMULA: u64 = 100_000_000;
 
-/// Decide whether two transition systems are equivalent, or one is included in the other
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -15,7 +15,6 @@ use crate::format::{Format, Input, detect, read_system};
 use crate::system::Blocks;
 use crate::{Dialect, Sign};
 
-/// Write an equation system, a parity game, a transition system or a network's product in another format
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -20,7 +20,6 @@ const COMPARED_RUNS: u64 = 500;
 /// The states that are searched for a mistake to show.
 const MOST_STATES: usize = 2_000_000;
 
-/// Watch nodes find out that their work is over, or get it wrong
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -10,7 +10,6 @@ use crate::Limit;
 use crate::report::count;
 use crate::teaching::{Detector, Finding, Lesson, Story};
 
-/// Search all schedules of a small run for a mistake of its termination detector
 #[derive(Args)]
 #[command(after_help = "\
 The verdict is false with a bad schedule, true only if all schedules were searched, and else unknown.

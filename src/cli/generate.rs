@@ -19,7 +19,6 @@ use crate::lts::MAX_LABELS;
 use crate::recordings::{Recipe, write_history};
 use crate::system::Names;
 
-/// Make inputs of any size
 #[derive(Args)]
 #[command(after_help = "\
 A model is written as a network if its file ends in .exp, with the components in a folder beside it.

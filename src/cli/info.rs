@@ -19,7 +19,6 @@ use crate::lts::{self, Action, TAU};
 use crate::report::count;
 use crate::system::{Blocks, Census};
 
-/// Count what is in a file
 #[derive(Args)]
 #[command(after_help = "\
 Example:

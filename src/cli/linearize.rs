@@ -19,7 +19,6 @@ use crate::linearize::{Finding, Kind, NilReads, Recorded, Script, solver};
 use crate::report::{short_list, timeline_page};
 use crate::{Counters, Options};
 
-/// Decide whether a Jepsen history is linearizable
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

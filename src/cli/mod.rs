@@ -60,23 +60,41 @@ struct Cli {
     common: Common,
 }
 
+// Only the command that runs is built, which is a good part of a tiny run's time.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Find the value of a variable in an equation system or a parity game, or decide Horn clauses
     Solve(solve::Arguments),
+    /// Decide whether two transition systems are equivalent, or one is included in the other
     Compare(compare::Arguments),
+    /// Check a transition system or a network against a formula of the modal mu-calculus
     Check(check::Arguments),
+    /// Write the smallest transition system that is bisimilar to one
     Reduce(reduce::Arguments),
+    /// Step through a trace, and see what each component waits for
     Replay(replay::Arguments),
+    /// Check that a diagnostic proves what it claims, without the solver
     Verify(verify::Arguments),
+    /// Decide whether a Jepsen history is linearizable
     Linearize(linearize::Arguments),
+    /// Decide whether the atomic blocks of a recorded run are serialisable
     Atomicity(atomicity::Arguments),
+    /// Write an equation system, a parity game, a transition system or a network's product in another format
     Convert(convert::Arguments),
+    /// Count what is in a file
     Info(info::Arguments),
+    /// Make inputs of any size
     Generate(generate::Arguments),
+    /// Measure speedup and efficiency, beside a simulation of as many real nodes
     Bench(bench::Arguments),
+    /// Watch nodes find out that their work is over, or get it wrong
     Demo(demo::Arguments),
+    /// Search all schedules of a small run for a mistake of its termination detector
     Explore(explore::Arguments),
+    /// Print the completion script for a shell
     Completions(manual::Completions),
+    /// Print the man page
     Man(manual::Page),
 }
 

@@ -12,7 +12,6 @@ use super::output::{Destination, Extension};
 use super::session::Session;
 use crate::lts::{Bisimilarity, minimize, reachable_part};
 
-/// Write the smallest transition system that is bisimilar to one
 #[derive(Args)]
 #[command(after_help = "\
 Example:

@@ -14,7 +14,6 @@ use crate::format::Input;
 use crate::format::seq::Trace;
 use crate::report::Narrator;
 
-/// Step through a trace, and see what each component waits for
 #[derive(Args)]
 #[command(after_help = "\
 On a terminal it steps forward and back by key; piped, it prints every step.

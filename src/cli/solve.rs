@@ -27,7 +27,6 @@ const FORMATS: &[Extension] =
 
 const HORN_FORMATS: &[Extension] = &[Extension::Cnf, Extension::Txt, Extension::Sol];
 
-/// Find the value of a variable in an equation system or a parity game, or decide Horn clauses
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

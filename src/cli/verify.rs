@@ -13,7 +13,6 @@ use crate::format::{Input, read_system};
 use crate::report::count;
 use crate::verify::{Diagnostic, Proven};
 
-/// Check that a diagnostic proves what it claims, without the solver
 #[derive(Args)]
 #[command(after_help = "\
 Example:

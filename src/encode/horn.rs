@@ -4,11 +4,10 @@
 //! clause is the conjunction of its body. The clauses are satisfiable unless [`CONFLICT`] is derived.
 //!
 //! Invariant: the solver's variables are the propositional ones and then the clauses. A variable
-//! with one clause stands for that clause itself, and a fact is true at once.
+//! with one clause stands for that clause itself. A *fact* is true at once: it is the head of a
+//! clause whose body has only earlier facts, which one pass over the file finds.
 
 use std::hash::{Hash, Hasher};
-
-use foldhash::HashSet;
 
 use crate::format::dimacs::{CONFLICT, Clauses};
 use crate::graph::{BooleanGraph, Operator, Sign};
@@ -18,32 +17,42 @@ use crate::successors::Successors;
 
 pub(crate) struct Horn<'a> {
     clauses: &'a Clauses,
-    /// By head: its clauses with a body.
+    /// By head: its clauses, unless it is a fact.
     rules: Grouped,
-    /// A bit for each variable that is the head of a clause with no body.
+    /// A bit for each variable.
     facts: Vec<u64>,
+}
+
+#[inline(always)]
+fn has(bits: &[u64], variable: u32) -> bool {
+    bits[variable as usize / 64] >> (variable % 64) & 1 == 1
+}
+
+/// `note` gets the clause that makes each fact.
+fn facts(clauses: &Clauses, mut note: impl FnMut(u32)) -> Vec<u64> {
+    let mut facts = vec![0u64; clauses.variables as usize / 64 + 1];
+    for (&head, clause) in clauses.heads.iter().zip(0..) {
+        if !has(&facts, head) && clauses.body(clause).iter().all(|&premise| has(&facts, premise)) {
+            facts[head as usize / 64] |= 1 << (head % 64);
+            note(clause);
+        }
+    }
+    facts
 }
 
 impl<'a> Horn<'a> {
     pub const ROOT: u32 = CONFLICT;
 
     pub fn new(clauses: &'a Clauses) -> Self {
-        let all = || clauses.heads.iter().zip(clauses.bounds.windows(2)).zip(0..);
-        let mut facts = vec![0u64; clauses.variables as usize / 64 + 1];
-        all().for_each(|((head, bounds), _)| {
-            facts[*head as usize / 64] |= u64::from(bounds[0] == bounds[1]) << (head % 64)
-        });
-        let rules = Grouped::new(clauses.variables + 1, || {
-            all()
-                .filter(|((_, bounds), _)| bounds[0] < bounds[1])
-                .map(|((&head, _), clause)| (head, clause))
-        });
-        Horn { clauses, rules, facts }
+        let facts = facts(clauses, |_| {});
+        let open =
+            || clauses.heads.iter().copied().zip(0..).filter(|&(head, _)| !has(&facts, head));
+        Horn { clauses, rules: Grouped::new(clauses.variables + 1, open), facts }
     }
 
     #[inline(always)]
     fn is_fact(&self, variable: u32) -> bool {
-        self.facts[variable as usize / 64] >> (variable % 64) & 1 == 1
+        has(&self.facts, variable)
     }
 
     /// The clause that a solver's variable is or stands for.
@@ -56,18 +65,21 @@ impl<'a> Horn<'a> {
 
     /// The clauses that derive `root`, each after those that it needs. `witnesses` are by variable.
     pub fn derivation(&self, root: u32, witnesses: &[u32]) -> Vec<u32> {
-        let (mut needed_facts, mut rules) = (HashSet::default(), Vec::new());
+        let (mut reasons, mut rules) =
+            (PagedVec::<u32>::zeroed(self.clauses.variables as usize + 1), Vec::new());
+        facts(self.clauses, |clause| {
+            reasons[self.clauses.heads[clause as usize] as usize] = clause
+        });
         let (mut pending, mut is_seen) =
             (vec![(root, false)], PagedVec::<bool>::zeroed(self.clauses.variables as usize + 1));
         while let Some((variable, has_body)) = pending.pop() {
-            if self.is_fact(variable) {
-                needed_facts.insert(variable);
-                continue;
-            }
-            let clause = self
-                .clause(variable)
-                .or_else(|| self.clause(witnesses[variable as usize]))
-                .expect("a witness is a clause");
+            let clause = match self.is_fact(variable) {
+                true => reasons[variable as usize],
+                false => self
+                    .clause(variable)
+                    .or_else(|| self.clause(witnesses[variable as usize]))
+                    .expect("a witness is a clause"),
+            };
             if has_body {
                 rules.push(clause);
             } else if !std::mem::replace(&mut is_seen[variable as usize], true) {
@@ -77,11 +89,7 @@ impl<'a> Horn<'a> {
                 );
             }
         }
-        let states_a_needed_fact = |&clause: &u32| {
-            self.clauses.body(clause).is_empty()
-                && needed_facts.remove(&self.clauses.heads[clause as usize])
-        };
-        (0..self.clauses.heads.len() as u32).filter(states_a_needed_fact).chain(rules).collect()
+        rules
     }
 }
 

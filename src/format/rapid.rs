@@ -2,6 +2,7 @@
 //!
 //! Events are passed on as they are read, so a trace is never held whole.
 
+use std::io::{self, BufRead, BufReader};
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -109,7 +110,7 @@ fn thread_name(name: &[u8]) -> &[u8] {
 
 /// The three fields of a line. A location may have further bars.
 #[inline(always)]
-pub(crate) fn fields(line: &[u8]) -> Option<[&[u8]; 3]> {
+pub(super) fn fields(line: &[u8]) -> Option<[&[u8]; 3]> {
     let mut fields = line.splitn(3, |&byte| byte == b'|').map(<[u8]>::trim_ascii);
     Some([fields.next().filter(|thread| !thread.is_empty())?, fields.next()?, fields.next()?])
 }
@@ -257,15 +258,6 @@ pub(crate) struct Batch<'a> {
     pub events: &'a [Event],
     /// Up to the last of these events.
     pub totals: Totals,
-    starts: &'a [usize],
-    text: &'a [u8],
-}
-
-impl Batch<'_> {
-    /// The line of the event at `position`.
-    pub fn line(&self, position: usize) -> &[u8] {
-        self.text[self.starts[position]..].split(|&byte| byte == b'\n').next().unwrap_or_default()
-    }
 }
 
 /// Passes all events to `visit`, in order.
@@ -293,8 +285,40 @@ pub(crate) fn read_trace(
             threads: numbers.threads.len(),
             objects: numbers.objects.entries.len(),
         };
-        visit(Batch { events: &part.events, totals, starts: &part.starts, text });
+        visit(Batch { events: &part.events, totals });
         Ok(())
     })?;
     if totals.events == 0 { Err(input.refused("the file is empty")) } else { Ok(totals) }
+}
+
+/// The three fields of each of these lines, whose numbers are in order.
+pub(crate) fn read_lines(input: &Input, numbers: &[u32]) -> Result<Vec<[String; 3]>, ReadError> {
+    let (mut reader, mut line, mut found) =
+        (BufReader::with_capacity(1 << 16, input.text()?), 1, Vec::new());
+    let mut read = |number: u32| {
+        while line < number {
+            let text = reader.fill_buf()?;
+            let (ends, wanted) = (|| memchr::memchr_iter(b'\n', text), number - line);
+            let (passed, length) = match if wanted < 1 << 10 {
+                ends().take(wanted as usize).count()
+            } else {
+                ends().count()
+            } as u32
+            {
+                _ if text.is_empty() => {
+                    return Err(io::Error::other("the file has changed while it was read"));
+                }
+                count if count < wanted => (count, text.len()),
+                _ => (wanted, ends().nth(wanted as usize - 1).map_or(0, |end| end + 1)),
+            };
+            reader.consume(length);
+            line += passed;
+        }
+        found.clear();
+        line += 1;
+        reader
+            .read_until(b'\n', &mut found)
+            .map(|_| fields(&found).unwrap_or_default().map(printable))
+    };
+    numbers.iter().map(|&number| read(number).map_err(|cause| input.failed(cause))).collect()
 }

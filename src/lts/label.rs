@@ -61,6 +61,9 @@ pub(crate) fn unquoted(spelling: &[u8]) -> &[u8] {
 
 /// For a terminal: control characters are escaped.
 pub(crate) fn printable(text: &[u8]) -> String {
+    if text.iter().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) {
+        return String::from_utf8_lossy(text).into_owned();
+    }
     let mut shown = String::new();
     for character in String::from_utf8_lossy(text).chars() {
         match character.is_control() {

@@ -16,9 +16,9 @@ const STYLE: &str = "\
 body{max-width:none;margin:2em}.scroll{overflow-x:auto;margin-top:1.5em}\
 .time{display:grid;gap:6px 0;grid-auto-columns:minmax(10px,max-content);width:max-content;padding-bottom:1em}\
 .time div{white-space:nowrap;font-size:.85em;padding:.2em .5em}\
-.process{position:sticky;left:0;background:#fff;font-weight:600;grid-column:1}\
+.process{position:sticky;left:0;background:#fff;font-weight:600;grid-column:1;z-index:1}\
 .call{background:#dbe7f5;border:1px solid #7d9cc0;border-radius:4px;max-width:100%;box-sizing:border-box}\
-.call span{display:inline-block;max-width:16em;overflow:hidden;text-overflow:ellipsis;vertical-align:bottom}\
+.open span{position:sticky;left:8em}.call span{display:inline-block;max-width:16em;overflow:hidden;text-overflow:ellipsis;vertical-align:bottom}\
 .open{background:linear-gradient(90deg,#fdf0d0,#fff);border:1px dashed #c9a648;border-right:0}\
 .marked{background:#c62828;border-color:#7f1010;color:#fff;font-weight:600}b{margin-right:.5em}";
 const SCRIPT: &str = "<script>document.querySelector('.marked')?.scrollIntoView({block:'nearest',inline:'center'})</script>";
@@ -111,9 +111,13 @@ fn grid(
         });
         let ([first, last], text) =
             (operation.times.map(|time| columns[&time]), escape(&script.describe(operation)));
+        // A process that goes on after a crash needs its row again.
+        let goes_on = drawn
+            .iter()
+            .any(|&(later, other)| later > position && other.process == operation.process);
         let (class, end) = match operation.ending {
             _ if marked == Some(position) => (" marked", last + 1),
-            Ending::Unknown if first == last => (" open", columns.len() + 3),
+            Ending::Unknown if !goes_on => (" open", columns.len() + 3),
             Ending::Unknown => (" open", last + 1),
             _ => ("", last + 1),
         };

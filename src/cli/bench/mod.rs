@@ -27,7 +27,6 @@ const CLASSES: [(&str, &str); 3] = [
 const USUAL_SIZE: &str = "3M";
 const SIZE_PLACEHOLDER: &str = "{}";
 
-/// Measure speedup and efficiency, beside a simulation of as many real nodes
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -28,7 +28,6 @@ const MOST_WARNINGS: usize = 10;
 
 type Diagnostic = Option<(Extension, Output)>;
 
-/// Check a transition system or a network against a formula of the modal mu-calculus
 #[derive(Args)]
 #[command(group(ArgGroup::new("question").required(true)), after_help = "\
 Examples:

@@ -6,9 +6,10 @@
 //!
 //! Invariant: a successor is left out only where another can do all that it can.
 //! - A legal call that changes nothing takes effect at once.
-//! - A call that never returns takes effect only if that makes a difference to the next one, and of
-//!   equal ones the oldest goes first.
-//! - A configuration that has used up more such calls than an equal one is dropped.
+//! - A call that never returns takes effect only if that makes a difference to the next one.
+//! - Of equal calls, the one that returns first takes effect first.
+//! - A configuration is dropped if an otherwise equal one has done all of its read-only calls, and
+//!   has used up no other calls that never return.
 //!
 //! The last rule looks at earlier variables, so a graph serves one run of the solver only.
 
@@ -94,8 +95,9 @@ struct Configuration {
 struct Tables<S> {
     states: Interned<S>,
     sets: Interned<Bits>,
-    /// The least sets of crashed calls with which a configuration has been expanded.
-    antichains: HashMap<Configuration, SmallVec<[u32; 4]>>,
+    /// The best `done` and `crashed` with which a configuration has been expanded, less its read-only calls.
+    antichains: HashMap<Configuration, SmallVec<[(u64, u32); 1]>>,
+    has_turned_back: bool,
     furthest: u32,
     /// The states at the goal, if they are collected.
     arrivals: Option<Vec<u32>>,
@@ -126,6 +128,7 @@ impl<'a, M: Model> Orders<'a, M> {
             states: Interned::new(model.initial()),
             sets: Interned::new(Bits::default()),
             antichains: HashMap::default(),
+            has_turned_back: false,
             furthest: 0,
             arrivals: None,
         };
@@ -343,10 +346,18 @@ impl<'a, M: Model> Orders<'a, M> {
                 best
             }
         }) {
-            waiting[..=best].rotate_right(1);
+            let twin = waiting
+                .iter()
+                .position(|&entry| self.operation(entry) == self.operation(waiting[best]));
+            waiting[..=twin.unwrap_or(best)].rotate_right(1);
         }
         for (&entry, tried) in waiting.iter().zip(1..).skip(source.stage as usize) {
-            if let Some(next) = effect(entry) {
+            let is_repeat = || {
+                waiting[..tried as usize - 1]
+                    .iter()
+                    .any(|&earlier| self.operation(earlier) == self.operation(entry))
+            };
+            if let Some(next) = effect(entry).filter(|_| !is_repeat()) {
                 visit(entry, next, tables);
                 if source.stage == FIRST_CHOICE && (tried as usize) < waiting.len() {
                     return Some(tried);
@@ -361,22 +372,32 @@ impl<'a, M: Model> Orders<'a, M> {
     }
 
     fn is_subsumed(&self, source: Configuration, tables: &mut Tables<M::State>) -> bool {
-        if self.timeline.crashed.is_empty() || source.stage != FIRST_CHOICE || source.before != NONE
-        {
+        // Until the search has had to turn back, it meets no configuration twice.
+        if source.stage != FIRST_CHOICE || source.before != NONE || !tables.has_turned_back {
             return false;
         }
-        let (known, own) = (
-            tables.antichains.entry(Configuration { crashed: 0, ..source }).or_default(),
-            tables.sets.get(source.crashed),
-        );
-        if known
-            .iter()
-            .any(|&other| other != source.crashed && tables.sets.get(other).is_subset_of(own))
-        {
+        let reads = self
+            .timeline
+            .pending(source.front)
+            .filter(|entry| entry.is_read_only)
+            .fold(0, |bits, entry| bits | 1u64.unbounded_shl(entry.slot));
+        if reads == 0 && self.timeline.crashed.is_empty() {
+            return false;
+        }
+        let (sets, own) = (&tables.sets, (source.done, source.crashed));
+        let beats = |one: (u64, u32), other: (u64, u32)| {
+            other.0 & !one.0 == 0
+                && (one.1 == other.1 || sets.get(one.1).is_subset_of(sets.get(other.1)))
+        };
+        let known = tables
+            .antichains
+            .entry(Configuration { done: source.done & !reads, crashed: 0, ..source })
+            .or_default();
+        if known.iter().any(|&other| other != own && beats(other, own)) {
             return true;
         }
-        known.retain(|other| !own.is_subset_of(tables.sets.get(*other)));
-        known.extend((known.len() < LONGEST_ANTICHAIN).then_some(source.crashed));
+        known.retain(|other| !beats(own, *other));
+        known.extend((known.len() < LONGEST_ANTICHAIN).then_some(own));
         false
     }
 }
@@ -417,6 +438,7 @@ impl<M: Model> BooleanGraph for Orders<'_, M> {
             });
             successors.extend(later.map(|stage| cast(Configuration { stage, ..source })));
             self.budget.spend(successors.len());
+            tables.has_turned_back |= successors.is_empty();
         }
         Operator::Or
     }

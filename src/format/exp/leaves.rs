@@ -87,7 +87,10 @@ impl Reader {
 
     /// Opens a file that `name` stands for.
     pub(super) fn open(&mut self, path: &Path, name: &Token) -> Result<Input, ReadError> {
-        self.files.as_mut().ok_or_else(|| name.error("there is no such component"))?.push(path.to_owned());
+        self.files
+            .as_mut()
+            .ok_or_else(|| name.error("there is no such component"))?
+            .push(path.to_owned());
         // The name `-` must not read stdin.
         Input::open(if path == Path::new("-") { Path::new("./-") } else { path })
             .map_err(|cause| name.error(format!("cannot read {cause}")))
