@@ -129,7 +129,8 @@ pub fn frame(bytes: &[u8]) {
 /// Each file in `fuzz/seeds/TARGET` is a start for the fuzzer, or something that it once found.
 #[test]
 fn every_seed_is_survived() {
-    let targets: [(_, fn(&[u8])); 12] = [
+    type Target = fn(&[u8]);
+    let targets: [(_, Target); 12] = [
         ("cadp", cadp),
         ("mcrl2", mcrl2),
         ("game", game),

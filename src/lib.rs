@@ -41,12 +41,12 @@ mod check;
 pub mod cli;
 #[cfg(feature = "cli")]
 mod compare;
+mod edges;
 pub mod encode;
 pub mod format;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod graph;
-mod grouped;
 mod hashed;
 pub mod linearize;
 mod lts;

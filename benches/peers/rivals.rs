@@ -1,5 +1,7 @@
 //! How other tools do what a `dsolve` command does.
 
+use std::process::Command;
+
 use crate::measure::Program;
 
 pub fn of(command: &[&str]) -> Vec<Program> {
@@ -15,6 +17,29 @@ pub fn of(command: &[&str]) -> Vec<Program> {
         }
         ["compare", "--relation", relation, left, right] => {
             rivals(command, "ltscompare", equivalence(relation), &[left, right])
+        }
+        // The same system is beside the network, as NETWORK.mcrl2. Making its linear process is not timed.
+        ["check" | "info", network, ..] if network.ends_with(".exp") => {
+            let [specification, process] =
+                ["mcrl2", "lps"].map(|extension| network.replace(".exp", &format!(".{extension}")));
+            let linearised =
+                Command::new("mcrl22lps").args(["--quiet", &specification, &process]).output();
+            let options = [
+                &["--cached", "--threads=2"][..],
+                &["--cached", "-rjittyc"],
+                &["--threads=2", "-rjittyc"],
+            ];
+            let program = |options: &[&str]| {
+                Program::new(
+                    format!("lps2lts {}", options.join(" ")),
+                    [[&["lps2lts", &process], options].concat()],
+                )
+            };
+            options
+                .into_iter()
+                .filter(|_| linearised.as_ref().is_ok_and(|output| output.status.success()))
+                .map(program)
+                .collect()
         }
         // mCRL2 needs the actions declared; it finds them beside the model, as MODEL.mcrl2.
         ["check", model, formula] => {

@@ -43,7 +43,7 @@ fn cycle(graph: &Transactions) -> Vec<Transaction> {
     for_each_component(
         graph.count + 1,
         0..graph.count + 1,
-        |transaction| graph.predecessors.get(transaction),
+        |transaction| graph.predecessors.of(transaction),
         |members| {
             oldest = members
                 .iter()
@@ -54,7 +54,7 @@ fn cycle(graph: &Transactions) -> Vec<Transaction> {
     );
     let (mut queue, mut next) = (VecDeque::from([oldest]), HashMap::default());
     while let Some(later) = queue.pop_front().filter(|_| !next.contains_key(&oldest)) {
-        for &earlier in graph.predecessors.get(later).iter().filter(|&&earlier| earlier >= oldest) {
+        for &earlier in graph.predecessors.of(later).iter().filter(|&&earlier| earlier >= oldest) {
             next.entry(earlier).or_insert_with(|| {
                 queue.push_back(earlier);
                 later

@@ -19,6 +19,9 @@ use crate::linearize::{Finding, Kind, NilReads, Recorded, Script, solver};
 use crate::report::{short_list, timeline_page};
 use crate::{Counters, Options};
 
+/// In bytes.
+const LONGEST_VALUE: usize = 200;
+
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -149,6 +152,18 @@ fn fields(script: &Script, operation: &Operation) -> Value {
     json!({ "line": operation.lines[0], "return_line": end, "process": process, "operation": script.describe(operation) })
 }
 
+/// The ends of a long value.
+fn abridged(text: &str) -> String {
+    match text.len() {
+        ..=LONGEST_VALUE => text.to_owned(),
+        length => format!(
+            "{} ... {}",
+            &text[..text.floor_char_boundary(LONGEST_VALUE / 2)],
+            &text[text.ceil_char_boundary(length - LONGEST_VALUE / 2)..]
+        ),
+    }
+}
+
 fn refutation<'a>(
     answer: Answer<'a>,
     script: &Script,
@@ -156,26 +171,34 @@ fn refutation<'a>(
     alternatives: Option<(Vec<String>, bool)>,
 ) -> Answer<'a> {
     let operation = &script.history.operations[finding.operation];
-    let (description, which) =
-        (script.describe(operation), if finding.is_first { "the first" } else { "an" });
     let result = script
         .result(operation)
         .map_or("success".to_owned(), |result| script.history.values.shown(result));
-    let answer = answer
-        .line(format!("{which} operation that no order explains is"))
+    let mut answer = answer
         .line(format!(
-            "  line {}, process {}: {description}",
-            operation.lines[0],
-            script.history.values.shown(operation.process)
+            "{} operation that no order explains is",
+            if finding.is_first { "the first" } else { "an" }
         ))
-        .line(format!("on line {} it returned {result}", operation.lines[1]))
+        .line(format!("  {}", abridged(&summary(script, operation))))
+        .line(format!("on line {} it returned {}", operation.lines[1], abridged(&result)))
         .field("unexplained", fields(script, operation))
         .field("returned", result);
     let Some((possible, is_all)) = alternatives else { return answer };
-    let line = format!(
-        "it could have returned{} {}",
-        if is_all { "" } else { ", for example," },
-        short_list(&possible, " or ")
-    );
-    answer.line(line).field("possible", possible).field("possible_is_complete", is_all)
+    let listed = short_list(&Vec::from_iter(possible.iter().map(|value| abridged(value))), " or ");
+    answer = answer.line(format!(
+        "it could have returned{} {listed}",
+        if is_all { "" } else { ", for example," }
+    ));
+    for (elements, verb) in
+        script.difference(operation, &possible[0]).into_iter().flatten().zip(["lacks", "also has"])
+    {
+        if !elements.is_empty() {
+            answer = answer.line(format!(
+                "beside {}, it {verb} {}",
+                if possible.len() == 1 { "that" } else { "the first of those" },
+                short_list(&elements, ", ")
+            ));
+        }
+    }
+    answer.field("possible", possible).field("possible_is_complete", is_all)
 }

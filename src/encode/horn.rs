@@ -9,16 +9,16 @@
 
 use std::hash::{Hash, Hasher};
 
+use crate::edges::Edges;
 use crate::format::dimacs::{CONFLICT, Clauses};
 use crate::graph::{BooleanGraph, Operator, Sign};
-use crate::grouped::Grouped;
 use crate::memory::{PagedVec, prefetch_all};
 use crate::successors::Successors;
 
 pub(crate) struct Horn<'a> {
     clauses: &'a Clauses,
     /// By head: its clauses, unless it is a fact.
-    rules: Grouped,
+    rules: Edges,
     /// A bit for each variable.
     facts: Vec<u64>,
 }
@@ -47,7 +47,7 @@ impl<'a> Horn<'a> {
         let facts = facts(clauses, |_| {});
         let open =
             || clauses.heads.iter().copied().zip(0..).filter(|&(head, _)| !has(&facts, head));
-        Horn { clauses, rules: Grouped::new(clauses.variables + 1, open), facts }
+        Horn { clauses, rules: Edges::sort(clauses.variables as usize + 1, open), facts }
     }
 
     #[inline(always)]
@@ -60,7 +60,7 @@ impl<'a> Horn<'a> {
     fn clause(&self, variable: u32) -> Option<u32> {
         variable
             .checked_sub(self.clauses.variables + 1)
-            .or_else(|| if let [only] = self.rules.get(variable) { Some(*only) } else { None })
+            .or_else(|| if let [only] = self.rules.of(variable) { Some(*only) } else { None })
     }
 
     /// The clauses that derive `root`, each after those that it needs. `witnesses` are by variable.
@@ -115,7 +115,7 @@ impl BooleanGraph for Horn<'_> {
             None => {
                 successors.extend(
                     self.rules
-                        .get(variable)
+                        .of(variable)
                         .iter()
                         .map(|clause| self.clauses.variables + 1 + clause),
                 );

@@ -93,6 +93,19 @@ impl Fault {
         Fault(Box::new(FaultDetails { at, cause: cause.into(), unfinished: true }))
     }
 
+    /// For formats in which lines matter.
+    pub fn check_line_ends(text: &[u8]) -> Result<(), Fault> {
+        match memchr::memchr_iter(b'\r', text)
+            .find(|&at| text.get(at + 1).is_some_and(|next| !b"\r\n".contains(next)))
+        {
+            Some(at) => Err(Fault::new(
+                at,
+                "a line ends in a carriage return alone; save the file with LF or CRLF line ends",
+            )),
+            None => Ok(()),
+        }
+    }
+
     /// Corrects a fault that was found in one line of `text`, whose end was taken for the file's.
     #[cold]
     pub fn within_line(self, text: &[u8]) -> Fault {

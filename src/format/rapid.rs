@@ -86,6 +86,7 @@ impl Grammar for Rapid {
     }
 
     fn parse(&self, Cursor { text, .. }: Cursor<'_>, part: &mut Part) -> Result<(), Fault> {
+        Fault::check_line_ends(text)?;
         part.events.clear();
         part.starts.clear();
         part.keys.clear();
@@ -118,7 +119,7 @@ pub(super) fn fields(line: &[u8]) -> Option<[&[u8]; 3]> {
 impl Part {
     #[inline(always)]
     fn add(&mut self, text: &[u8], line: Range<usize>) -> Result<(), Fault> {
-        let Some([thread, operation, location]) = fields(&text[line.clone()]) else {
+        let Some([thread, operation, _]) = fields(&text[line.clone()]) else {
             return Err(Fault::new(line.start, "expected THREAD|OP|LOCATION"));
         };
         let offset = |part: &[u8]| part.as_ptr().addr() - text.as_ptr().addr();
@@ -151,12 +152,6 @@ impl Part {
                         "expected {OPERATIONS}, found `{}`",
                         printable(&operation[..operation.len().min(24)])
                     ),
-                ));
-            }
-            _ if location.contains(&b'\r') => {
-                return Err(Fault::new(
-                    offset(location),
-                    "the lines end in a carriage return alone; save the file with LF or CRLF line ends",
                 ));
             }
             Act::Fork | Act::Join => event.object = self.threads.intern(thread_name(name)),

@@ -1,6 +1,7 @@
 //! CADP's traces, `.seq`: one quoted label on each line.
 
-use super::{Input, ReadError};
+use super::error::Fault;
+use super::{Input, Place, ReadError};
 use crate::lts::network::Mismatch;
 use crate::lts::{Action, Alphabet, DIVERGENCE, TAU, printable};
 
@@ -35,6 +36,8 @@ impl Trace {
         let mut trace =
             Trace { file: input.name().to_owned(), labels: Vec::new(), ends_in_deadlock: false };
         let (mut text, mut is_comment, mut first_comment) = (input.head(u64::MAX)?, false, None);
+        Fault::check_line_ends(&text)
+            .map_err(|fault| fault.locate(input.name(), Place::START, &text))?;
         text.retain(|&byte| {
             is_comment = (is_comment || byte == 1) && byte != 2;
             byte == b'\n' || !(is_comment || byte == 2)

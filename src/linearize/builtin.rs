@@ -1,8 +1,10 @@
 //! The objects that the command knows.
 //!
-//! Invariant: the *quick* form of a model allows exactly the orders that the plain form does. It
+//! Invariant: the *quick* form of a model explains exactly the returns that the plain form does. It
 //! only forgets what no operation of the history could tell apart: values that nothing returns, and
 //! strings that begin no string that is read.
+
+use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 
@@ -123,21 +125,33 @@ impl<'a> Builtin<'a> {
         let mut calls: Vec<Call<Step>> =
             calls.iter().map(|call| Call { operation: step(call.operation), ..*call }).collect();
         if self.kind == Kind::Set {
-            self.settle_crashed_additions(&mut calls);
+            self.hurry_additions(&mut calls);
         }
         (quick, calls)
     }
 
-    /// Where nothing is removed, an addition that never returned does not matter unless it is read.
-    fn settle_crashed_additions(&self, calls: &mut [Call<Step>]) {
-        let reads: HashSet<Value> = calls
-            .iter()
-            .filter_map(|call| if let Step::Read(value) = call.operation { value } else { None })
-            .collect();
-        for call in calls.iter_mut().filter(|call| call.completed.is_none()) {
-            if matches!(call.operation, Step::Include(value, true) if !reads.iter().any(|read| self.sets[read].has(value)))
-            {
+    /// An addition commutes with all but the reads that lack its value, and removals of it. So it
+    /// may as well return as soon as the last of those has, and if it crashed unseen, never happen.
+    fn hurry_additions(&self, calls: &mut [Call<Step>]) {
+        let (mut reads, mut removed) = (Vec::new(), HashSet::default());
+        for call in calls.iter() {
+            match (call.operation, call.completed) {
+                (Step::Read(Some(value)), Some(end)) => {
+                    reads.push((Reverse(end), &self.sets[&value]))
+                }
+                (Step::Include(value, false), _) => _ = removed.insert(value),
+                _ => {}
+            }
+        }
+        reads.sort_unstable_by_key(|&(end, _)| end);
+        for call in calls {
+            let Step::Include(value, true) = call.operation else { continue };
+            if call.completed.is_none() && !reads.iter().any(|(_, members)| members.has(value)) {
                 call.operation = Step::Read(None);
+            } else if !removed.contains(&value) {
+                let last_lacking = reads.iter().find(|(_, members)| !members.has(value));
+                let end = last_lacking.map_or(0, |&(Reverse(end), _)| end).max(call.invoked);
+                call.completed = Some(call.completed.map_or(end, |own| own.min(end)));
             }
         }
     }

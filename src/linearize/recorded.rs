@@ -173,14 +173,18 @@ impl<'a> Recorded<'a> {
         );
         let (probe, calls) = (Probe(&model), Vec::from_iter(probing));
         let timeline = Timeline::new(&probe, &calls);
-        let mut orders = Orders::new(&probe, &calls, &timeline, finding.front + 1);
+        let front = (0..timeline.len())
+            .find(|&front| timeline.call_at(front) == target)
+            .expect("it has returned");
+        let mut orders = Orders::new(&probe, &calls, &timeline, front + 1);
         orders.budget = Budget::of(LEAST_BUDGET / 4 + 2 * finding.steps);
         orders.collect_arrivals();
         solver(&orders, options).solve(orders.root())?;
         let mut outcomes = BTreeSet::from_iter(
             orders.arrivals().into_iter().filter_map(|(_, outcome)| Some(outcome?.to_string())),
         );
-        if outcomes.is_empty() {
+        if orders.budget.is_spent() {
+            outcomes.clear();
             let state = key.replay(&model, &legal_order(&key.orders(finding.front), options)?);
             outcomes.insert(model.outcome(&state, key.object.calls[target].operation).0);
         }

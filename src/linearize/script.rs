@@ -210,7 +210,11 @@ impl Script {
         initial: Option<&str>,
         nil_reads: Option<NilReads>,
     ) -> Result<Script, ReadError> {
-        let given = initial.map(|text| history.values.parse("--initial", text)).transpose()?;
+        let given = initial
+            .map(|text| {
+                history.values.parse("--initial", if text.is_empty() { "\"\"" } else { text })
+            })
+            .transpose()?;
         let initial = kind.state(given, &mut history.values).ok_or_else(|| {
             ReadError::at_line(
                 "--initial",
@@ -294,6 +298,23 @@ impl Script {
             text.extend_from_slice(values.text(value));
         }
         printable(&text)
+    }
+
+    /// For a read of a set, the elements of `expected` that it lacks, and those that it has beyond them.
+    pub fn difference(&self, operation: &Operation, expected: &str) -> Option<[Vec<String>; 2]> {
+        let (values, returned) = (&self.history.values, self.sets.get(&self.result(operation)?)?);
+        let mut own = values.clone();
+        let expected = own.parse("", expected).ok().and_then(|expected| own.elements(expected))?;
+        let differs = expected
+            .iter()
+            .fold(returned.clone(), |members, &value| members.with(value, !returned.has(value)));
+        let those = |is_returned: bool| {
+            (0..values.len())
+                .filter(|&value| differs.has(value) && returned.has(value) == is_returned)
+                .map(|value| values.shown(value))
+                .collect()
+        };
+        Some([those(false), those(true)])
     }
 
     pub fn keys(&self) -> usize {

@@ -42,8 +42,10 @@ impl<G: BooleanGraph> Node<G> {
     pub(super) fn handle_assign(&mut self, records: &[Record<G::Variable>]) {
         for &Record { variable: witness, word } in records {
             let (index, value) = unpack(word);
-            if self.table.cell(index).is_open() {
-                self.settle(index, value);
+            match self.table.cell(index).is_open() {
+                true if self.stakes.nobody_waits => self.settle_silently(index, value),
+                true => self.settle(index, value),
+                false => {}
             }
             debug_assert_eq!(self.table.cell(index).value(), Some(value));
             // An `Evl` may have come first. Its witness is replaced, because a mix of the

@@ -150,19 +150,20 @@ impl<V: Variable> Coordinator<V> {
             }));
         }
         let stratum = open.trailing_zeros() as u8;
+        let is_last = (open | waiting) >> stratum == 1;
         let sign = match (open_mu >> stratum & 1, open_nu >> stratum & 1) {
             (1, 0) => Sign::Mu,
             (0, 1) => Sign::Nu,
             _ => {
                 self.phase = Phase::Gathering;
-                return Next::Run(Command::Gather { stratum });
+                return Next::Run(Command::Gather { stratum, last: is_last });
             }
         };
         if only_the_verdict && stratum == config.root_stratum {
             return Next::Answer(sign.default_value());
         }
         // A proof needs the propagation anyway: that is how a closed variable learns its witness.
-        let last = !config.query.wants_proof() && (open | waiting) >> stratum == 1;
+        let last = !config.query.wants_proof() && is_last;
         Next::Run(Command::Close { stratum, sign, last })
     }
 

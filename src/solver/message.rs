@@ -101,6 +101,8 @@ pub(crate) enum Command {
     /// Send the open variables of `stratum` to the coordinator.
     Gather {
         stratum: u8,
+        /// Whether nothing else is open or waiting.
+        last: bool,
     },
     /// Send the proof of the root.
     Justify,

@@ -17,7 +17,6 @@ mod config;
 mod coordinator;
 mod counters;
 mod dependencies;
-mod edges;
 mod error;
 mod evidence;
 mod fan_out;

@@ -311,7 +311,8 @@ impl<G: BooleanGraph> Node<G> {
                 Action::Close { stratum, value: sign.default_value(), last },
                 self.frontier.maybe_open(stratum),
             ),
-            Command::Gather { stratum } => {
+            Command::Gather { stratum, last } => {
+                self.stakes.nobody_waits = last;
                 (Action::Gather { stratum }, self.frontier.maybe_open(stratum))
             }
             Command::List => (Action::List, 0..self.table.len()),

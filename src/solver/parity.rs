@@ -8,7 +8,7 @@
 //! components of a region that is closed towards lower ones are tangles, and one with no escape is
 //! won. The lowest region is closed and its tangles are new, so every pass learns something.
 
-use super::edges::Edges;
+use crate::edges::Edges;
 use crate::memory::{PagedVec, prefetch};
 use crate::scc::for_each_component;
 
@@ -19,18 +19,25 @@ const NO_MOVE: u32 = u32::MAX;
 /// A player is the value that it wants.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 pub(super) struct Vertex {
-    pub owner: bool,
     /// The region that it was last put in.
     region: u32,
-    /// The attractor that has counted `exits`.
-    counted_by: u32,
+    /// Its moves to vertices that no attractor of this pass has gone back from.
     exits: u32,
+    /// Its moves to vertices that no winning attractor has gone back from, and under them its owner.
+    unsolved_and_owner: u32,
     strategy: u32,
 }
 
+const _: () = assert!(size_of::<Vertex>() == 16);
+
 impl Vertex {
     pub fn new(owner: bool) -> Vertex {
-        Vertex { owner, region: WON[1] + 1, counted_by: 0, exits: 0, strategy: NO_MOVE }
+        Vertex { region: WON[1] + 1, exits: 0, unsolved_and_owner: owner.into(), strategy: NO_MOVE }
+    }
+
+    #[inline(always)]
+    fn owner(&self) -> bool {
+        self.unsolved_and_owner & 1 == 1
     }
 
     pub fn value(&self) -> bool {
@@ -39,7 +46,7 @@ impl Vertex {
 
     /// The winning move, if the owner wins.
     pub fn winning_move(&self) -> Option<u32> {
-        (self.value() == self.owner).then_some(self.strategy)
+        (self.value() == self.owner()).then_some(self.strategy)
     }
 }
 
@@ -80,6 +87,10 @@ pub(super) fn solve(
         .map(|(&priority, vertex)| u64::from(!priority) << 32 | vertex)
         .collect();
     unsolved.sort_unstable();
+    vertices
+        .iter_mut()
+        .zip(0..)
+        .for_each(|(vertex, own)| vertex.unsolved_and_owner += 2 * successors.of(own).len() as u32);
     let (predecessors, positions) = (successors.reversed(), PagedVec::zeroed(count));
     let mut game = Game {
         vertices,
@@ -97,6 +108,13 @@ pub(super) fn solve(
         && let Some(left) = budget.checked_sub(unsolved.len())
     {
         budget = left;
+        let restart = |vertex: &mut Vertex| vertex.exits = vertex.unsolved_and_owner / 2;
+        match unsolved.len() > count / 8 {
+            true => game.vertices.iter_mut().for_each(restart),
+            false => {
+                unsolved.iter().for_each(|&key| restart(&mut game.vertices[key as u32 as usize]))
+            }
+        }
         let dominions = game.decompose(&unsolved);
         // The vertices of the pass are free again.
         game.pass = game.last_region + 1;
@@ -178,7 +196,7 @@ impl Game<'_> {
     /// Whether `player` can keep the play from falling out of the region at one of its heads.
     fn stays(&mut self, head: u32, player: bool, region: u32) -> bool {
         let mut successors = self.successors.of(head).iter().copied();
-        if self.vertices[head as usize].owner != player {
+        if self.vertices[head as usize].owner() != player {
             return !successors.any(|next| self.is_free(next));
         }
         successors
@@ -189,36 +207,27 @@ impl Game<'_> {
 
     /// Adds to `members` all from where `player` can force the play to them.
     fn attract(&mut self, player: bool, region: u32) {
-        let (stamp, mut done) = (self.next_region(), 0);
-        // The members of this attractor, unlike those that were won earlier, are still to be counted off.
-        self.members.iter().for_each(|&member| self.vertices[member as usize].counted_by = stamp);
+        let (mut done, free) = (0, WON[1] + 1..self.pass);
         while let Some(&target) = self.members.get(done) {
             done += 1;
             self.prefetch_after(done);
-            for position in 0..self.predecessors.of(target).len() {
-                let source = self.predecessors.of(target)[position];
-                if !self.is_free(source) {
-                    continue;
-                }
-                if self.vertices[source as usize].owner != player {
-                    if self.vertices[source as usize].counted_by != stamp {
-                        let is_exit = |&&next: &&u32| {
-                            self.is_free(next) || self.vertices[next as usize].counted_by == stamp
-                        };
-                        self.vertices[source as usize].exits =
-                            self.successors.of(source).iter().filter(is_exit).count() as u32;
-                    }
-                    self.vertices[source as usize].exits -= 1;
-                }
-                self.vertices[source as usize].counted_by = stamp;
-                if self.vertices[source as usize].owner == player
-                    || self.vertices[source as usize].exits == 0
-                {
-                    self.join(source, region, target);
+            for &source in self.predecessors.of(target) {
+                let vertex = &mut self.vertices[source as usize];
+                let is_trapped = if region <= WON[1] {
+                    vertex.unsolved_and_owner -= 2;
+                    vertex.unsolved_and_owner < 2
+                } else {
+                    // A solved vertex has a stale count, which nothing reads.
+                    vertex.exits = vertex.exits.wrapping_sub(1);
+                    vertex.exits == 0
+                };
+                if free.contains(&vertex.region) & ((vertex.owner() == player) | is_trapped) {
+                    (vertex.region, vertex.strategy) = (region, target);
+                    self.members.push(source);
                 }
             }
             if !self.tangles.is_empty() {
-                self.attract_tangles(target, player, region, stamp);
+                self.attract_tangles(target, player, region);
             }
         }
     }
@@ -226,20 +235,20 @@ impl Game<'_> {
     /// Each of the next members is one more cache miss away from being needed.
     #[inline(always)]
     fn prefetch_after(&self, done: usize) {
-        let [near, soon, later, latest] =
-            [2, 4, 8, 12].map(|ahead| self.members.get(done + ahead).copied());
-        latest.into_iter().for_each(|member| self.predecessors.prefetch_bounds(member));
-        later.into_iter().for_each(|member| prefetch(self.predecessors.of(member).as_ptr()));
-        for &source in soon.map_or(&[][..], |member| self.predecessors.of(member)).iter().take(8) {
-            prefetch(&self.vertices[source as usize]);
-            self.successors.prefetch_bounds(source);
-        }
-        for &source in near.map_or(&[][..], |member| self.predecessors.of(member)).iter().take(8) {
-            prefetch(self.successors.of(source).as_ptr());
+        if let Some(&[soon, _, _, _, later, _, _, _, latest]) =
+            self.members.get(done + 4..done + 13)
+        {
+            self.predecessors.prefetch_bounds(latest);
+            prefetch(self.predecessors.of(later).as_ptr());
+            self.predecessors
+                .of(soon)
+                .iter()
+                .take(8)
+                .for_each(|&source| prefetch(&self.vertices[source as usize]));
         }
     }
 
-    fn attract_tangles(&mut self, escape: u32, player: bool, region: u32, stamp: u32) {
+    fn attract_tangles(&mut self, escape: u32, player: bool, region: u32) {
         let mut joining = Vec::new();
         for tangle in self
             .escaping
@@ -264,7 +273,6 @@ impl Game<'_> {
         for (member, strategy) in joining {
             if self.is_free(member) {
                 self.join(member, region, strategy);
-                self.vertices[member as usize].counted_by = stamp;
             }
         }
     }
@@ -278,7 +286,7 @@ impl Game<'_> {
         let mut moves = Edges::new();
         for &member in &self.members {
             let vertex = &self.vertices[member as usize];
-            let targets = if vertex.owner == player {
+            let targets = if vertex.owner() == player {
                 std::slice::from_ref(&vertex.strategy)
             } else {
                 self.successors.of(member)
@@ -305,7 +313,7 @@ impl Game<'_> {
                     let members = component.iter().map(|&position| self.members[position as usize]);
                     let exits = members
                         .clone()
-                        .filter(|&member| self.vertices[member as usize].owner != player)
+                        .filter(|&member| self.vertices[member as usize].owner() != player)
                         .flat_map(|member| self.successors.of(member));
                     let mut escapes: Vec<u32> = exits
                         .copied()

@@ -6,13 +6,13 @@
 
 use bytemuck::Zeroable;
 
-use super::edges::Edges;
 use super::error::{Error, Limit};
 use super::message::Record;
 use super::parity::{self, Vertex};
 use super::table::Table;
+use crate::edges::Edges;
 use crate::graph::{BooleanGraph, Operator, Sign, Variable};
-use crate::memory::PagedVec;
+use crate::memory::{BURST, PagedVec, prefetch_all};
 use crate::partition::{Deal, NodeId};
 use crate::scc::{for_each_component, mixed_cycle};
 use crate::successors::Successors;
@@ -42,9 +42,7 @@ pub(super) fn solve<G: BooleanGraph>(
     graph: &G,
     members: &mut [Member<G::Variable>],
 ) -> Result<(), Error> {
-    let (operators, pairs) = edges_among(graph, members)?;
-    let successors = Edges::sort(members.len(), || pairs.iter().map(|&[from, to]| (from, to)));
-    drop(pairs);
+    let (operators, successors) = edges_among(graph, members)?;
     if play_whole(graph, members, &operators, &successors).is_some() {
         return Ok(());
     }
@@ -121,7 +119,7 @@ fn play_whole<G: BooleanGraph>(
 fn edges_among<G: BooleanGraph>(
     graph: &G,
     members: &[Member<G::Variable>],
-) -> Result<(Vec<Operator>, PagedVec<[u32; 2]>), Limit> {
+) -> Result<(Vec<Operator>, Edges), Limit> {
     let check = |count: usize, what| Limit::check_capacity(count as u64, i32::MAX as u64, what);
     check(members.len(), "variables gathered on one node")?;
     let dense_count = graph.dense_count().filter(|&count| count as usize / 16 <= members.len());
@@ -142,24 +140,30 @@ fn edges_among<G: BooleanGraph>(
         }
         records.clear();
     }
-    let (mut operators, mut pairs, mut successors) =
-        (Vec::new(), PagedVec::new(), Successors::new());
-    for (member, word) in members.iter().zip(0..) {
-        successors.clear();
-        operators.push(graph.successors(member.variable, &mut successors));
-        records.extend(successors.iter().map(|&variable| Record { variable, word }));
-        if records.len() >= LOOKUP_BATCH || operators.len() == members.len() {
-            check(pairs.len().max(table.len()) + records.len(), "edges gathered on one node")?;
-            for (record, &index) in records.iter().zip(table.indices(&records, &mut indices)) {
-                if let Some(target) = member_at.get(index as usize).and_then(|at| at.checked_sub(1))
-                {
-                    pairs.push([record.word, target]);
-                }
-            }
-            records.clear();
+    let (mut operators, mut edges, mut successors) = (Vec::new(), Edges::new(), Successors::new());
+    let (mut variables, mut ends, mut total) = (Vec::new(), Vec::new(), table.len());
+    for batch in members.chunks(BURST) {
+        variables.extend(batch.iter().map(|member| member.variable));
+        graph.prefetch(&variables);
+        for variable in variables.drain(..) {
+            successors.clear();
+            operators.push(graph.successors(variable, &mut successors));
+            records.extend(successors.iter().map(|&variable| Record { variable, word: 0 }));
+            ends.push(records.len());
         }
+        total += records.len();
+        check(total, "variables and edges gathered on one node")?;
+        let (targets, mut start) = (table.indices(&records, &mut indices), 0);
+        prefetch_all(&member_at, targets.iter().map(|&index| index as usize));
+        for end in ends.drain(..) {
+            let own = &targets[std::mem::replace(&mut start, end)..end];
+            edges.push(
+                own.iter().filter_map(|&index| member_at.get(index as usize)?.checked_sub(1)),
+            );
+        }
+        records.clear();
     }
-    Ok((operators, pairs))
+    Ok((operators, edges))
 }
 
 struct Solution<'a, V> {

@@ -10,6 +10,8 @@ pub(super) struct Stakes {
     pub obligations: u32,
     pub verdict: Option<bool>,
     pub announced: bool,
+    /// Whether all that is open has been gathered, so that its values need no `Evl`.
+    pub nobody_waits: bool,
 }
 
 impl Stakes {

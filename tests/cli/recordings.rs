@@ -64,6 +64,12 @@ fn mistakes_in_a_recording_are_errors_with_their_line() {
             ":2:1: this read returns nil",
         ),
         ("T0|acq(l)|1\nT1|rel(l)|2", "atomicity -", ":2:1: this release has no acquire"),
+        (
+            "0 :invoke :write 1\r0 :ok :write 1\r",
+            register,
+            ":1:19: a line ends in a carriage return alone",
+        ),
+        ("0 :invoke :write 1 2", register, ":1:20: expected the end of the line"),
         ("T0|end|1", "atomicity -", ":1:1: this end has no begin"),
         ("T0|r(x)|1\nT0|read(x)|2", "atomicity -", ":2:4: expected r(x)"),
         ("T0|r(x)|1\nT0 w(x)", "atomicity -", ":2:1: expected THREAD|OP|LOCATION"),
@@ -134,5 +140,23 @@ fn clauses_get_their_least_model_or_a_conflict_that_stands_alone() {
     assert_eq!(
         sandbox.run("solve core.cnf --json").json()["derivation"],
         serde_json::json!([1, 2, 3, 4])
+    );
+}
+
+#[test]
+fn a_lost_element_is_found_among_many_crashed_additions() {
+    let add = |value: u32| {
+        format!(
+            "{value} :invoke :add {value}\n{value} :{} :add {value}\n",
+            ["ok", "info"][value as usize % 2]
+        )
+    };
+    let kept = Vec::from_iter((0..2000).filter(|value| *value != 600 && value % 4 != 1));
+    let history = (0..2000).map(add).collect::<String>()
+        + &format!("0 :invoke :read nil\n0 :ok :read {kept:?}");
+    let run = Sandbox::new().pipe(history.as_bytes(), "linearize - --model set");
+    assert!(
+        !run.verdict() && run.stdout.contains("it lacks ") && run.stdout.contains(" 600"),
+        "{run:?}"
     );
 }

@@ -9,10 +9,10 @@ mod conflicts;
 
 pub(crate) use conflicts::{Cause, Conflicts, Transaction};
 
+use crate::edges::Edges;
 use crate::format::rapid::{Totals, read_trace};
 use crate::format::{Input, ReadError};
 use crate::graph::{BooleanGraph, Operator, Sign};
-use crate::grouped::Grouped;
 use crate::memory::PagedVec;
 use crate::successors::Successors;
 
@@ -22,7 +22,7 @@ const FAN: usize = 1 << 10;
 #[derive(Hash)]
 pub(crate) struct Transactions {
     /// By transaction: those that it must follow.
-    pub predecessors: Grouped,
+    pub predecessors: Edges,
     pub count: u32,
     /// The transactions that a late edge ends in.
     late: Vec<Transaction>,
@@ -69,7 +69,10 @@ impl Transactions {
                 .filter(|&&[to, from]| from >= reach[to as usize])
                 .map(|&[to, from]| (to, from))
         };
-        Ok((Transactions { predecessors: Grouped::new(count + 1, kept), count, late }, totals))
+        Ok((
+            Transactions { predecessors: Edges::sort(count as usize + 1, kept), count, late },
+            totals,
+        ))
     }
 }
 
@@ -84,7 +87,7 @@ impl BooleanGraph for Transactions {
             Some(branch) => {
                 successors.extend(self.late[branch as usize * FAN..].iter().copied().take(FAN))
             }
-            None => successors.extend(self.predecessors.get(variable).iter().copied()),
+            None => successors.extend(self.predecessors.of(variable).iter().copied()),
         }
         Operator::And
     }

@@ -74,6 +74,7 @@ impl Grammar for Aut {
 }
 
 fn header(mut cursor: Cursor<'_>) -> Result<Header, Fault> {
+    Fault::check_line_ends(cursor.text)?;
     if cursor.rest().contains(&b'?') || cursor.rest().trim_ascii().is_empty() {
         return Err(Fault::new(
             cursor.at,
@@ -102,10 +103,6 @@ fn header(mut cursor: Cursor<'_>) -> Result<Header, Fault> {
     cursor.require(b")", "`)`")?;
     cursor.skip_blanks();
     match () {
-        () if cursor.text[..cursor.at].contains(&b'\r') && !cursor.is_done() => Err(Fault::new(
-            cursor.at,
-            "the lines end in a carriage return alone; save the file with LF or CRLF line ends",
-        )),
         () if !cursor.is_done() => Err(cursor.expected("the end of the line")),
         () if initial >= states => Err(out_of_range(at, initial, states)),
         () => Ok(Header { initial, transitions, states }),

@@ -134,6 +134,7 @@ impl Source {
 
     /// A file of patterns has one on each line, or `A -> B`, and needs no quotes. Last token first.
     pub fn lines_as_tokens(self: &Rc<Self>, has_arrows: bool) -> Result<Vec<Token>, ReadError> {
+        Fault::check_line_ends(&self.text).map_err(|fault| self.error(fault))?;
         let (mut tokens, mut start) = (Vec::new(), 0);
         for line in self.text.split(|&byte| byte == b'\n') {
             let at = start + line.len() - line.trim_ascii_start().len();
@@ -194,12 +195,7 @@ fn next(cursor: &mut Cursor<'_>) -> Result<(usize, Kind, Vec<u8>), Fault> {
             (Kind::Word, run(|byte| byte.is_ascii_alphanumeric() || *byte == b'_'))
         }
         Some(b'0'..=b'9') => (Kind::Symbol, run(u8::is_ascii_digit)),
-        Some(128..) => {
-            return Err(Fault::new(
-                at,
-                "a name with a character outside ASCII needs plain double quotes",
-            ));
-        }
+        Some(128..) => return Err(cursor.expected("ASCII outside plain double quotes")),
         Some(_) => (
             Kind::Symbol,
             SYMBOLS.iter().find(|symbol| rest.starts_with(symbol)).map_or(1, |symbol| symbol.len()),

@@ -54,6 +54,7 @@ impl Grammar for Events {
     }
 
     fn parse(&self, mut cursor: Cursor<'_>, part: &mut Part) -> Result<(), Fault> {
+        Fault::check_line_ends(cursor.text)?;
         part.events.clear();
         part.spelled.clear();
         part.brackets.clear();
@@ -129,7 +130,7 @@ impl Part {
         Ok(())
     }
 
-    /// `PROCESS TYPE F VALUE`, alone or after a logger's prefix. Whatever follows is an error message.
+    /// `PROCESS TYPE F VALUE`, alone or after a logger's prefix. After a failure, an error message may follow.
     fn log_line(&mut self, mut cursor: Cursor<'_>) -> Result<(), Fault> {
         let (start, line) = (cursor, cursor.rest());
         let after = |word: &[u8]| {
@@ -158,6 +159,11 @@ impl Part {
         let (process, kind, function) =
             (self.value(&mut cursor)?, kind(&mut cursor)?, self.value(&mut cursor)?);
         let fields = [process, function, 0..0, self.value(&mut cursor)?];
+        if matches!(kind, Type::Invoke | Type::Ok)
+            && edn::skip_blanks(&mut cursor).map(|()| !cursor.is_done())?
+        {
+            return Err(cursor.expected("the end of the line"));
+        }
         self.events.push(Event { at: start.at, line: self.lines, kind, fields });
         Ok(())
     }

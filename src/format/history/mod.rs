@@ -17,7 +17,7 @@ pub(crate) const NIL: Value = 0;
 const MAX_LINES: u64 = i32::MAX as u64;
 
 /// EDN values, each in one spelling, so that equal values have equal numbers.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Values(Spellings);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

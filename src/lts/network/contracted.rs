@@ -14,6 +14,7 @@ use thread_local::ThreadLocal;
 use super::Reduced;
 use super::vector::Vector;
 use crate::budget::Budget;
+use crate::edges::Edges;
 use crate::lts::{Bisimilarity, DIVERGENCE, Model, TAU, Transition};
 use crate::scc::for_each_component;
 
@@ -124,8 +125,8 @@ impl<'a, const N: usize> Contracted<'a, N> {
             return Some(Arc::clone(members));
         }
         let (mut states, mut numbers) = (vec![state], HashMap::from_iter([(state, 0)]));
-        let (mut bounds, mut targets) = (vec![0], Vec::new());
-        while let Some(&source) = states.get(bounds.len() - 1) {
+        let (mut edges, mut targets) = (Edges::new(), Vec::new());
+        while let Some(&source) = states.get(edges.vertices() as usize) {
             if states.len() > self.largest_closure {
                 self.has_overflowed.store(true, Relaxed);
             }
@@ -140,17 +141,22 @@ impl<'a, const N: usize> Contracted<'a, N> {
                     }));
                 }
             });
-            bounds.push(targets.len());
+            edges.push(targets.drain(..));
         }
-        let successors =
-            |number: u32| &targets[bounds[number as usize]..bounds[number as usize + 1]];
-        for_each_component(states.len() as u32, 0..1, successors, |numbers| {
-            let mut members: Vec<Vector<N>> =
-                numbers.iter().map(|&number| states[number as usize]).collect();
-            members.sort_unstable();
-            let members: Arc<[Vector<N>]> = members.into();
-            memory.components.extend(members.iter().map(|&member| (member, Arc::clone(&members))));
-        });
+        for_each_component(
+            states.len() as u32,
+            0..1,
+            |number| edges.of(number),
+            |numbers| {
+                let mut members: Vec<Vector<N>> =
+                    numbers.iter().map(|&number| states[number as usize]).collect();
+                members.sort_unstable();
+                let members: Arc<[Vector<N>]> = members.into();
+                memory
+                    .components
+                    .extend(members.iter().map(|&member| (member, Arc::clone(&members))));
+            },
+        );
         Some(Arc::clone(&memory.components[&state]))
     }
 }

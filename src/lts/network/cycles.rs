@@ -4,6 +4,7 @@
 //! So a rule is dropped only if some party's label is on no local cycle of the rules that are left.
 
 use super::{Network, RuleId};
+use crate::edges::Edges;
 use crate::scc::for_each_component;
 
 impl Network {
@@ -28,20 +29,21 @@ impl Network {
         let is_open: Vec<bool> = uses.iter().map(|rules| rules.iter().any(is_candidate)).collect();
         let open_steps =
             |state| lts.outgoing(state).iter().filter(|step| is_open[step.action as usize]);
-        let (mut bounds, mut targets) = (vec![0], Vec::new());
-        for state in 0..lts.states() {
-            targets.extend(open_steps(state).map(|step| step.target));
-            bounds.push(targets.len());
-        }
+        let mut edges = Edges::new();
+        (0..lts.states()).for_each(|state| edges.push(open_steps(state).map(|step| step.target)));
         let (mut roots, mut is_cyclic) =
             (vec![u32::MAX; lts.states() as usize], vec![false; uses.len()]);
-        let successors = |state: u32| &targets[bounds[state as usize]..bounds[state as usize + 1]];
-        for_each_component(lts.states(), 0..lts.states(), successors, |members| {
-            members.iter().for_each(|&member| roots[member as usize] = members[0]);
-            for step in members.iter().flat_map(|&member| open_steps(member)) {
-                is_cyclic[step.action as usize] |= roots[step.target as usize] == members[0];
-            }
-        });
+        for_each_component(
+            lts.states(),
+            0..lts.states(),
+            |state| edges.of(state),
+            |members| {
+                members.iter().for_each(|&member| roots[member as usize] = members[0]);
+                for step in members.iter().flat_map(|&member| open_steps(member)) {
+                    is_cyclic[step.action as usize] |= roots[step.target as usize] == members[0];
+                }
+            },
+        );
         let acyclic = uses.iter().zip(is_cyclic).filter(|(_, is_cyclic)| !is_cyclic);
         acyclic.flat_map(|(rules, _)| rules.iter().copied().filter(is_candidate)).collect()
     }

@@ -1,9 +1,10 @@
-//! A small stored graph, for what is solved on one node.
+//! A stored graph without labels, in two flat arrays.
 
-use crate::memory::{PagedVec, prefetch};
+use crate::memory::{PagedVec, prefetch, prefetch_all};
 
 /// The edges of `v` go to `targets[bounds[v]..bounds[v + 1]]`.
-pub(super) struct Edges {
+#[derive(Hash)]
+pub(crate) struct Edges {
     bounds: PagedVec<u32>,
     targets: PagedVec<u32>,
 }
@@ -44,6 +45,17 @@ impl Edges {
     #[inline(always)]
     pub fn prefetch_bounds(&self, source: u32) {
         prefetch(&self.bounds[source as usize]);
+    }
+
+    /// Starts loading the edges of a burst of vertices.
+    #[inline(always)]
+    pub fn prefetch(&self, sources: impl Iterator<Item = u32> + Clone) {
+        prefetch_all(&self.bounds, sources.clone().map(|source| source as usize));
+        prefetch_all(&self.targets, sources.map(|source| self.bounds[source as usize] as usize));
+    }
+
+    pub fn vertices(&self) -> u32 {
+        self.bounds.len() as u32 - 1
     }
 
     #[inline(always)]
