@@ -13,9 +13,11 @@
 //!
 //! The last rule looks at earlier variables, so a graph serves one run of the solver only.
 
+mod model;
 mod tables;
 mod timeline;
 
+pub use model::{Call, Model};
 pub(crate) use timeline::Timeline;
 
 use std::hash::{Hash, Hasher};
@@ -28,43 +30,8 @@ use smallvec::SmallVec;
 use crate::budget::Budget;
 use crate::graph::{BooleanGraph, Operator, Sign};
 use crate::successors::Successors;
-use tables::{Bits, Interned};
+use tables::{Bits, Interned, Slots};
 use timeline::Entry;
-
-/// The sequential behaviour of an object.
-pub trait Model: Sync {
-    /// The fewer states there are, the faster the search is.
-    type State: Clone + Eq + Hash + Send;
-    /// A call with its result or, if it never returned, with a result that is left open.
-    type Operation: Eq + Hash + Sync;
-
-    /// The state before any operation.
-    fn initial(&self) -> Self::State;
-
-    /// The state after `operation`, or `None` if it cannot have its result in `state`.
-    fn step(&self, state: &Self::State, operation: &Self::Operation) -> Option<Self::State>;
-
-    /// Promises that `operation` never changes a state, which saves much of the search.
-    fn is_read_only(&self, _operation: &Self::Operation) -> bool {
-        false
-    }
-
-    /// A guess that `one` took effect before `other`. It only decides what is tried first.
-    fn seems_before(&self, _one: &Self::Operation, _other: &Self::Operation) -> bool {
-        false
-    }
-}
-
-/// One operation of a history. Calls overlap unless one completes strictly before the other is invoked.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Call<O> {
-    /// What was asked, and what came back.
-    pub operation: O,
-    /// When it began, on any clock.
-    pub invoked: u64,
-    /// When it returned, which is not before it began. Without that, it may take effect at any later time, or never.
-    pub completed: Option<u64>,
-}
 
 /// As the solver sees a [`Configuration`].
 pub(crate) type Packed = [u64; 4];
@@ -208,14 +175,7 @@ impl<'a, M: Model> Orders<'a, M> {
         tables: &mut Tables<M::State>,
         log: Log<'_>,
     ) -> Configuration {
-        let mut done = Slots {
-            first: next.done,
-            rest: if next.more_done == 0 {
-                Bits::default()
-            } else {
-                tables.sets.get(next.more_done).clone()
-            },
-        };
+        let mut done = Slots::new(next.done, next.more_done, &tables.sets);
         entry.into_iter().for_each(|entry| done.flip(entry.slot));
         let mut seen_until = None;
         loop {
@@ -323,14 +283,7 @@ impl<'a, M: Model> Orders<'a, M> {
             }
             return None;
         }
-        let done = Slots {
-            first: source.done,
-            rest: if source.more_done == 0 {
-                Bits::default()
-            } else {
-                tables.sets.get(source.more_done).clone()
-            },
-        };
+        let done = Slots::new(source.done, source.more_done, &tables.sets);
         let mut waiting: SmallVec<[Entry; 32]> = self
             .timeline
             .pending(source.front)
@@ -399,26 +352,6 @@ impl<'a, M: Model> Orders<'a, M> {
         known.retain(|other| !beats(own, *other));
         known.extend((known.len() < LONGEST_ANTICHAIN).then_some(own));
         false
-    }
-}
-
-struct Slots {
-    first: u64,
-    rest: Bits,
-}
-
-impl Slots {
-    #[inline]
-    fn has(&self, slot: u32) -> bool {
-        slot.checked_sub(64).map_or_else(|| self.first >> slot & 1 == 1, |slot| self.rest.has(slot))
-    }
-
-    #[inline]
-    fn flip(&mut self, slot: u32) {
-        match slot.checked_sub(64) {
-            None => self.first ^= 1 << slot,
-            Some(slot) => self.rest.flip(slot),
-        }
     }
 }
 

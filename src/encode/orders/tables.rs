@@ -75,3 +75,29 @@ impl Bits {
             && self.0.iter().zip(&other.0).all(|(own, other)| own & !other == 0)
     }
 }
+
+/// A set of slots: the first 64 in a word, and the rest as they are interned.
+pub(super) struct Slots {
+    pub first: u64,
+    pub rest: Bits,
+}
+
+impl Slots {
+    #[inline]
+    pub fn new(first: u64, rest: u32, sets: &Interned<Bits>) -> Slots {
+        Slots { first, rest: if rest == 0 { Bits::default() } else { sets.get(rest).clone() } }
+    }
+
+    #[inline]
+    pub fn has(&self, slot: u32) -> bool {
+        slot.checked_sub(64).map_or_else(|| self.first >> slot & 1 == 1, |slot| self.rest.has(slot))
+    }
+
+    #[inline]
+    pub fn flip(&mut self, slot: u32) {
+        match slot.checked_sub(64) {
+            None => self.first ^= 1 << slot,
+            Some(slot) => self.rest.flip(slot),
+        }
+    }
+}
