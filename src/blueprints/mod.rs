@@ -12,7 +12,7 @@ use std::path::Path;
 
 use crate::format::exp::Reader;
 use crate::format::{Input, ReadError};
-use crate::lts::network::Network;
+use crate::lts::network::{Network, bits_for};
 use crate::lts::{Alphabet, Spelled};
 
 /// Which system of a protocol or an object is wanted.
@@ -105,6 +105,10 @@ impl Blueprint {
             };
         }
         Blueprint { expression: format!("hide all but get, put in\n{row}\nend hide"), ..blueprint }
+    }
+
+    pub fn bits(&self) -> u32 {
+        self.parts.iter().map(|(_, system)| bits_for(system.lts.states())).sum()
     }
 
     /// The text of the `.exp` file, for parts in `folder`, which is empty or ends in a slash.

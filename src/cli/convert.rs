@@ -12,6 +12,7 @@ use super::session::Session;
 use crate::format::aut::read_aut;
 use crate::format::equations::{Listing, Target};
 use crate::format::{Format, Input, detect, read_system};
+use crate::lts::{Alphabet, unquoted};
 use crate::system::Blocks;
 use crate::{Dialect, Sign};
 
@@ -43,6 +44,8 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
     let (output, extension) = destination.open(allowed, None, &[&arguments.input], session)?;
     if format == Format::Network {
         let mut models = Models::read(&[input], &arguments.labels, session)?;
+        // Beside a tau, the quoted i would be taken for visible from now on.
+        models.require_clarity(models.alphabet.has_tau())?;
         models.store_product(None, session)?;
         return output
             .write_model(extension, &models.lts, &models.alphabet, session)
@@ -51,6 +54,11 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
     if is_model {
         let (model, mut alphabet) = (read_aut(&input)?, arguments.labels.alphabet());
         let spellings = alphabet.respell(&model.spellings);
+        if alphabet.admit(&model.spellings).1.is_some()
+            && spellings.iter().any(|spelling| unquoted(spelling) == b"tau")
+        {
+            return Err(Failure::new(Alphabet::ambiguity_message(input.name())));
+        }
         report_idle_hiders(&alphabet, session);
         let spellings: Vec<&[u8]> = spellings.iter().map(Vec::as_slice).collect();
         output.write(session, |out| {

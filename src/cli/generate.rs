@@ -16,6 +16,7 @@ use crate::encode::RandomSystem;
 use crate::format::equations::Listing;
 use crate::linearize;
 use crate::lts::MAX_LABELS;
+use crate::lts::network::MAX_BITS;
 use crate::recordings::{Recipe, write_history};
 use crate::system::Names;
 
@@ -240,6 +241,12 @@ fn write_model(
     let (output, extension) = destination.open(&formats, Some(Extension::Aut), &[], session)?;
     session.stage("generating");
     let blueprint = design();
+    if blueprint.bits() > MAX_BITS {
+        return Err(Failure::new(format_args!(
+            "at this size a state takes {} bits, and the limit is {MAX_BITS}",
+            blueprint.bits()
+        )));
+    }
     if extension == Extension::Exp {
         let path = destination.output.as_deref().filter(|&path| path != Path::new("-"));
         return write_network(

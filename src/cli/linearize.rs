@@ -83,7 +83,9 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
             out.write_all(timeline_page(script, marked, order, explanation).as_bytes())
         })?;
     }
-    let Some(order) = order.filter(|_| session.common.json || !session.common.quiet) else {
+    let Some(order) =
+        order.filter(|order| session.common.json || !(session.common.quiet || order.is_empty()))
+    else {
         return session.answer(&answer);
     };
     let line = |&position: &u32| summary(script, &script.history.operations[position as usize]);

@@ -60,7 +60,8 @@ struct Cli {
     common: Common,
 }
 
-// Only the command that runs is built, which is a good part of a tiny run's time.
+// Only the command that runs is built, which is a good part of a tiny run's time. A doc
+// comment on a struct of arguments would then replace the command's description.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {

@@ -46,7 +46,7 @@ pub(super) enum Transport {
     Mpi,
 }
 
-/// How the solver runs. None of this changes a verdict.
+// How the solver runs. None of this changes a verdict.
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Options of the solver")]
 pub(super) struct Solving {
@@ -66,7 +66,7 @@ pub(super) struct Solving {
     pub simulated: Simulated,
 }
 
-/// Lets a script give every command the same options.
+// Lets a script give every command the same options.
 #[derive(Args, Clone, Debug)]
 pub(super) struct NotSolving {
     /// Has no effect: this command does not run the solver

@@ -94,14 +94,14 @@ impl Extension {
     }
 }
 
-/// Where a command that makes a file puts it.
+// Where a command that makes a file puts it.
 #[derive(Args, Clone, Debug)]
 pub(super) struct Destination {
     /// The file to write, in the format of its extension [default: stdout]
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// The format, whatever the extension
-    #[arg(long, value_enum, value_name = "FORMAT")]
+    /// The format, whatever the extension: aut or dot for a model; bes, txt, pg or dot for a system
+    #[arg(long, value_enum, value_name = "FORMAT", hide_possible_values = true)]
     pub to: Option<Extension>,
 }
 

@@ -130,6 +130,8 @@ impl Part {
             [b'r', b'e', b'l', b'(', name @ .., b')'] => (Act::Release, name),
             [b'f', b'o', b'r', b'k', b'(', name @ .., b')'] => (Act::Fork, name),
             [b'j', b'o', b'i', b'n', b'(', name @ .., b')'] => (Act::Join, name),
+            // A wish for a lock orders nothing.
+            [b'r', b'e', b'q', b'(', .., b')'] => return Ok(()),
             [b'b', b'e', b'g', b'i', b'n', ..] => (Act::Begin, operation),
             [b'e', b'n', b'd', ..] => (Act::End, operation),
             _ => (Act::End, &[][..]),

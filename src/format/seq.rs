@@ -12,9 +12,10 @@ pub(crate) fn text(
     actions: impl IntoIterator<Item = Action>,
     alphabet: &Alphabet,
 ) -> Result<Vec<u8>, Action> {
-    let mut text = Vec::new();
+    let has_visible_i = alphabet.find(b"i").is_some_and(|action| action != TAU);
+    let (mut text, internal): (_, &[u8]) = (Vec::new(), if has_visible_i { b"tau" } else { b"i" });
     for action in actions {
-        let label = if action <= DIVERGENCE { b"i" } else { alphabet.text(action) };
+        let label = if action <= DIVERGENCE { internal } else { alphabet.text(action) };
         if label.contains(&b'"') {
             return Err(action);
         }
@@ -100,7 +101,11 @@ impl Trace {
         match self.labels.get(*steps) {
             Some((line, label)) => self.error(
                 *line,
-                format!("after {steps} steps the model cannot do {}; {possible}", printable(label)),
+                format!(
+                    "at step {} the model cannot do {}; {possible}",
+                    steps + 1,
+                    printable(label)
+                ),
             ),
             None => self.error(
                 self.labels.last().map_or(1, |(line, _)| line + 1),

@@ -115,16 +115,20 @@ impl Reading {
         *self.pairs.entry(value).or_insert_with(|| values.elements(value)?.try_into().ok())
     }
 
-    /// Jepsen's independent registers have `[KEY VALUE]` for every value, even when a read begins.
+    /// Jepsen's independent objects have `[KEY VALUE]` for every value, even in a call that takes none.
     fn split_tuples(&mut self, History { operations, values, .. }: &mut History) {
-        let has_keyed_read = operations
-            .iter()
-            .any(|operation| self.verb(operation) == Some(Verb::Read) && operation.argument != NIL);
-        if self.kind == Kind::CasRegister
-            && has_keyed_read
-            && operations.iter().all(|operation| {
-                operation.key == NIL && self.pair(operation.argument, values).is_some()
-            })
+        let are_pairs = operations.iter().all(|operation| {
+            operation.key == NIL && self.pair(operation.argument, values).is_some()
+        });
+        let takes_none = |operation: &Operation| {
+            matches!(self.verb(operation), Some(Verb::Read | Verb::Take | Verb::Lock(_)))
+        };
+        let has_only_a_key = |operation: &Operation| {
+            matches!(self.pairs[&operation.argument], Some([_, NIL]))
+                || self.kind == Kind::CasRegister
+        };
+        if are_pairs
+            && operations.iter().any(|operation| takes_none(operation) && has_only_a_key(operation))
         {
             for operation in operations {
                 [operation.key, operation.argument] =

@@ -48,8 +48,8 @@ fn every_console_example_prints_what_it_shows() {
 fn every_command_has_an_example_and_is_in_the_man_page_and_the_completions() {
     let sandbox = Sandbox::new();
     let (page, script) = (sandbox.run("man").done(), sandbox.run("completions bash").done());
-    let mut pending = vec![String::new()];
-    while let Some(command) = pending.pop() {
+    let mut pending = vec![(String::new(), String::new())];
+    while let Some((command, summary)) = pending.pop() {
         let help = sandbox.run(&format!("{command} --help")).done();
         assert!(
             help.contains("Example") && help.contains(&format!("  dsolve{command} ")),
@@ -60,11 +60,13 @@ fn every_command_has_an_example_and_is_in_the_man_page_and_the_completions() {
             .skip_while(|line| *line != "Commands:")
             .skip(1)
             .take_while(|line| !line.is_empty());
-        for name in listed
-            .filter_map(|line| line[2..].split(' ').next())
-            .filter(|name| !["", "help"].contains(name))
+        assert!(help.starts_with(&summary), "{command}: {help}");
+        for (name, summary) in listed
+            .filter_map(|line| line[2..].split_once(' '))
+            .filter(|(name, _)| !["", "help"].contains(name))
         {
-            let inner = pending.push_mut(format!("{command} {name}"));
+            let (inner, _) =
+                pending.push_mut((format!("{command} {name}"), summary.trim().to_owned()));
             assert!(
                 page.contains(&format!(".SH \"DSOLVE{}\"", inner.to_uppercase()))
                     && script.contains(name),

@@ -63,7 +63,7 @@ fn a_near_bug_of_a_huge_network_is_found_and_replayed() {
     sandbox.write("wrong.seq", "FALSE\r\n\"lock(1, a)\"\r\n\"lock(2, a)\"\r\n");
     sandbox
         .run("replay wide.exp wrong.seq")
-        .fails_with("wrong.seq:3:1: after 1 steps the model cannot do lock(2, a)");
+        .fails_with("wrong.seq:3:1: at step 2 the model cannot do lock(2, a)");
     sandbox.pipe(b"lock(1, a)", "replay wide.exp -").fails_with("a label needs double quotes");
     rings(&sandbox, "ten", "a", (10, 12));
     sandbox.write("few.aut", "des (0,3,4)\n(0,a,1)\n(1,a,2)\n(2,a,3)");
@@ -100,5 +100,30 @@ fn a_component_is_never_overwritten_and_an_idle_gate_is_reported() {
     assert!(
         run.verdict() && run.stderr.contains("<stdin>:1:8: no component here has the gate b"),
         "{run:?}"
+    );
+}
+
+#[test]
+fn a_quoted_i_is_never_confused_with_a_hidden_step() {
+    let sandbox = Sandbox::new();
+    sandbox.write("both.aut", "des (0,2,3)\n(0,\"i\",1)\n(1,a,2)");
+    sandbox.write("both.exp", "hide a in both");
+    for model in ["both.exp", "both.aut --hide a"] {
+        sandbox.run(&format!("convert {model} --to aut")).fails_with("--internal i");
+    }
+    assert!(!sandbox.run("check both.exp --deadlock-free --diagnostic end.seq").verdict());
+    assert!(sandbox.run("replay both.exp end.seq").done().ends_with("this is a deadlock\n"));
+}
+
+#[test]
+fn replay_finds_the_missing_steps_among_many_independent_ones() {
+    let sandbox = Sandbox::new();
+    sandbox.write("late.aut", "des (0,2,3)\n(0,i,1)\n(1,a,2)");
+    sandbox.write("many.exp", ["late"; 30].join(" ||| "));
+    assert!(
+        sandbox
+            .pipe("\"a\"\n".repeat(8).as_bytes(), "replay many.exp -")
+            .done()
+            .contains("step 16: a")
     );
 }

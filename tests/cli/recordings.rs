@@ -29,13 +29,13 @@ fn an_unexplained_read_is_named_with_what_it_could_have_returned() {
 
 #[test]
 fn a_log_with_a_crash_gets_a_legal_order() {
-    let log = "INFO  jepsen.util - 0\t:invoke\t:cas\t[1 [0 5]]\nINFO  jepsen.core - Worker 0 done\n\
+    let log = "INFO  jepsen.util - 0\t:invoke\t:cas\t[1 [0 5]]\nINFO  jepsen.core - Worker 0 crashed\njava.io.IOException: (\n{:valid? true}\n\
                INFO  jepsen.util - 0\t:info\t:cas\t:timed-out\n1 :invoke :read [1 nil]\n1 :ok :read [1 5]\n\
                1 :invoke :read [2 nil]\n1 :ok :read [2 0]\n";
     assert_eq!(
         Sandbox::new().pipe(log.as_bytes(), "linearize - --model cas-register --initial 0").stdout,
         "true\nin this order:\n  line 1, process 0: cas 1 [0 5], which never returned\n  \
-         line 4, process 1: read 1 -> 5\n  line 6, process 1: read 2 -> 0\n"
+         line 6, process 1: read 1 -> 5\n  line 8, process 1: read 2 -> 0\n"
     );
 }
 
@@ -70,6 +70,7 @@ fn mistakes_in_a_recording_are_errors_with_their_line() {
             ":1:19: a line ends in a carriage return alone",
         ),
         ("0 :invoke :write 1 2", register, ":1:20: expected the end of the line"),
+        ("INFO  my.logger - 0 :invoke :write 1", register, ":1:1: expected an operation"),
         ("T0|end|1", "atomicity -", ":1:1: this end has no begin"),
         ("T0|r(x)|1\nT0|read(x)|2", "atomicity -", ":2:4: expected r(x)"),
         ("T0|r(x)|1\nT0 w(x)", "atomicity -", ":2:1: expected THREAD|OP|LOCATION"),
@@ -159,4 +160,10 @@ fn a_lost_element_is_found_among_many_crashed_additions() {
         !run.verdict() && run.stdout.contains("it lacks ") && run.stdout.contains(" 600"),
         "{run:?}"
     );
+}
+
+#[test]
+fn independent_keys_are_split_in_any_model() {
+    let locks = "0 :invoke :acquire [1 nil]\n0 :ok :acquire [1 nil]\n0 :invoke :acquire [2 nil]\n0 :ok :acquire [2 nil]";
+    assert!(Sandbox::new().pipe(locks.as_bytes(), "linearize - --model mutex").verdict());
 }

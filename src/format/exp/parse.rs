@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Reader;
 use super::compose::{Behaviour, Meeting, Operand, SyncVector};
 use super::pattern::{Mode, Pattern};
-use super::tokens::{Kind, Source, Token};
+use super::tokens::{Kind, OPERATORS, Source, Token};
 use crate::format::aut::read_aut;
 use crate::format::{Format, ReadError, detect};
 
@@ -182,16 +182,23 @@ impl Parser<'_> {
         }
     }
 
-    fn path(name: &Token) -> PathBuf {
-        name.source.folder.join(&*String::from_utf8_lossy(&name.text))
+    /// Of the name that has just been taken.
+    fn path(&self, name: &Token) -> Parsed<PathBuf> {
+        let is_keyword = |word: &&str| {
+            name.kind == Kind::Word && name.text.eq_ignore_ascii_case(word.as_bytes())
+        };
+        if self.peek().is(".") || self.peek().is("/") {
+            return Err(name.error("the name of a file needs double quotes"));
+        }
+        if self.peek().is_name() && OPERATORS.iter().any(is_keyword) {
+            return Err(name.error("keywords are written in lower case"));
+        }
+        Ok(name.source.folder.join(&*String::from_utf8_lossy(&name.text)))
     }
 
     /// A component, or `None` if the file is a network, whose text then comes next.
     fn file(&mut self, name: &Token) -> Parsed<Option<Behaviour>> {
-        let mut path = Self::path(name);
-        if self.peek().is(".") || self.peek().is("/") {
-            return Err(name.error("the name of a file needs double quotes"));
-        }
+        let mut path = self.path(name)?;
         if path.extension().is_none() {
             path.set_extension(if path.with_extension("bcg").exists() { "bcg" } else { "aut" });
         }
@@ -335,7 +342,8 @@ impl Parser<'_> {
             .tokens
             .pop_if(|token| token.is_name())
             .ok_or_else(|| self.peek().unexpected("a file"))?;
-        let source = Source::read(&self.reader.open(&Self::path(&name), &name)?, Vec::new())?;
+        let path = self.path(&name)?;
+        let source = Source::read(&self.reader.open(&path, &name)?, Vec::new())?;
         let outer =
             std::mem::replace(&mut self.tokens, source.lines_as_tokens(keyword == "rename")?);
         let header = self.advance();

@@ -52,6 +52,9 @@ impl Pattern {
             replacement,
             text.split('\\').skip(1).filter_map(group).find(|&group| group >= regex.captures_len()),
         ) {
+            (Some(replacement), _) if text.is_empty() && mode == Mode::Gate => {
+                Err(replacement.error("a gate cannot be empty"))
+            }
             (Some(replacement), Some(group)) => {
                 Err(replacement.error(format!("the pattern has no group \\{group}")))
             }

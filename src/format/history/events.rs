@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::edn;
 use crate::format::chunks::Grammar;
-use crate::format::cursor::Cursor;
+use crate::format::cursor::{Cursor, is_blank};
 use crate::format::error::Fault;
 
 const LEVELS: [&[u8]; 6] = [b"INFO", b"WARN", b"ERROR", b"DEBUG", b"TRACE", b"FATAL"];
@@ -38,17 +38,31 @@ pub(super) struct Part {
     pub lines: u64,
 }
 
-pub(super) struct Events;
+pub(super) struct Events {
+    /// Whether the file is a log, in which other loggers' entries may run over several lines.
+    pub is_log: bool,
+}
+
+/// A log's entry has its level first, or after a date.
+pub(super) fn begins_entry(text: &[u8]) -> bool {
+    let is_dated = matches!(text, [b'1' | b'2', _, _, _, b'-', ..]);
+    let words = text.split(|byte| b" \t\n".contains(byte)).take(if is_dated { 3 } else { 1 });
+    words.into_iter().any(|word| LEVELS.contains(&word))
+}
+
+fn is_bare_event(line: &[u8]) -> bool {
+    let digits = line.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let types = [&b":invoke"[..], b":ok", b":fail", b":info"];
+    digits > 0 && types.iter().any(|kind| line[digits..].trim_ascii_start().starts_with(kind))
+}
 
 impl Grammar for Events {
     type Part = Part;
 
     fn cut(&self, text: &[u8]) -> Option<usize> {
-        let begins_event = |&at: &usize| {
-            matches!(
-                text[at + 1..],
-                [b'{' | b'#' | b'I' | b'0'..=b'9', ..] | [b' ', b'{' | b'#', ..]
-            )
+        let begins_event = |&at: &usize| match &text[at + 1..] {
+            next if self.is_log => begins_entry(next),
+            next => matches!(next, [b'{' | b'#' | b'0'..=b'9', ..] | [b' ', b'{' | b'#', ..]),
         };
         memchr::memrchr_iter(b'\n', text).find(begins_event).map(|at| at + 1)
     }
@@ -59,14 +73,22 @@ impl Grammar for Events {
         part.spelled.clear();
         part.brackets.clear();
         let mut newlines = memchr::memchr_iter(b'\n', cursor.text).peekable();
+        let mut is_foreign = false;
         part.lines = 0;
         loop {
             edn::skip_blanks(&mut cursor)?;
             while newlines.next_if(|&newline| newline < cursor.at).is_some() {
                 part.lines += 1;
             }
+            let end = newlines.peek().copied().unwrap_or(cursor.text.len());
             match cursor.peek() {
                 _ if cursor.is_done() => return Ok(()),
+                _ if is_foreign
+                    && !begins_entry(cursor.rest())
+                    && !is_bare_event(cursor.rest()) =>
+                {
+                    cursor.at = end
+                }
                 b'{' => part.map(&mut cursor)?,
                 b'#' => _ = edn::atom(&mut cursor),
                 bracket @ (b'[' | b']' | b'(' | b')') => {
@@ -74,8 +96,8 @@ impl Grammar for Events {
                     cursor.at += 1;
                 }
                 _ => {
-                    let end = newlines.peek().copied().unwrap_or(cursor.text.len());
-                    part.log_line(Cursor { text: &cursor.text[..end], is_last: true, ..cursor })
+                    is_foreign = !part
+                        .log_line(Cursor { text: &cursor.text[..end], is_last: true, ..cursor })
                         .map_err(|fault| fault.within_line(cursor.text))?;
                     cursor.at = end;
                 }
@@ -131,27 +153,26 @@ impl Part {
     }
 
     /// `PROCESS TYPE F VALUE`, alone or after a logger's prefix. After a failure, an error message may follow.
-    fn log_line(&mut self, mut cursor: Cursor<'_>) -> Result<(), Fault> {
+    /// False if the line is another logger's.
+    fn log_line(&mut self, mut cursor: Cursor<'_>) -> Result<bool, Fault> {
         let (start, line) = (cursor, cursor.rest());
         let after = |word: &[u8]| {
             line.windows(word.len()).position(|window| window == word).map(|at| at + word.len())
         };
-        if let Some(prefix) = LOGGERS
-            .iter()
-            .find_map(|logger| after(logger))
-            .filter(|_| !line[0].is_ascii_digit() || after(b"INFO").is_some())
+        if let Some(prefix) =
+            LOGGERS.iter().find_map(|logger| after(logger)).filter(|_| !is_bare_event(line))
         {
             cursor.at += prefix;
             while b" \t-".contains(&cursor.peek()) || matches!(cursor.rest(), [b':', b' ', ..]) {
                 cursor.at += 1;
             }
-        } else if LEVELS.iter().any(|level| line.starts_with(level))
-            && [&b":invoke"[..], b":ok"].iter().all(|word| after(word).is_none())
+        } else if begins_entry(line)
+            && !(1..line.len()).any(|at| is_blank(line[at - 1]) && is_bare_event(&line[at..]))
         {
-            return Ok(());
+            return Ok(false);
         }
         if cursor.rest().starts_with(NEMESIS) {
-            return Ok(());
+            return Ok(true);
         }
         if !cursor.peek().is_ascii_digit() {
             return Err(cursor.expected(EVENT));
@@ -165,6 +186,6 @@ impl Part {
             return Err(cursor.expected("the end of the line"));
         }
         self.events.push(Event { at: start.at, line: self.lines, kind, fields });
-        Ok(())
+        Ok(true)
     }
 }

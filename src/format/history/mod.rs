@@ -209,6 +209,7 @@ pub(crate) fn read_history(input: &Input) -> Result<History, ReadError> {
     let history = History { file: input.name().to_owned(), values, operations: Vec::new() };
     let mut builder =
         Builder { history, open: HashMap::default(), lines: 0, events: 0, closers: Vec::new() };
-    chunks::parse(input, &Events, |part, text| builder.commit(part, text))?;
+    let is_log = events::begins_entry(input.head(256)?.trim_ascii_start());
+    chunks::parse(input, &Events { is_log }, |part, text| builder.commit(part, text))?;
     Ok(builder.history)
 }

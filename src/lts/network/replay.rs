@@ -1,7 +1,8 @@
 //! Finds a run with a given trace, and says what each component waits for along it.
 //!
 //! Invariant: the runs in `added` have one more internal step that the trace does not list than
-//! those in `pending`, so the run that is found has as few of those as can be.
+//! those in `pending`, so the run that is found has as few of those as can be. Where those
+//! runs are too many, the search starts again depth-first, and takes any.
 
 use foldhash::HashSet;
 
@@ -10,6 +11,8 @@ use crate::lts::{Action, TAU};
 
 /// With a run in hand, this many more positions are searched for one that ends in a deadlock.
 const MOST_FOR_A_DEADLOCK: usize = 200_000;
+
+const MOST_ADDED: usize = 100_000;
 
 /// Why a trace is not one of the network.
 pub(crate) struct Mismatch {
@@ -37,6 +40,15 @@ struct Position {
 impl Network {
     /// Of several runs, one that ends in a deadlock is preferred, and with `must_deadlock` required.
     pub fn replay(&self, trace: &[Action], must_deadlock: bool) -> Result<Vec<Move>, Mismatch> {
+        self.search(trace, must_deadlock, false)
+    }
+
+    fn search(
+        &self,
+        trace: &[Action],
+        must_deadlock: bool,
+        is_hasty: bool,
+    ) -> Result<Vec<Move>, Mismatch> {
         let (mut visited, mut seen) = (Vec::<Position>::new(), HashSet::default());
         let (mut pending, mut added) =
             (vec![Position { state: self.initial(), done: 0, origin: None }], Vec::new());
@@ -50,19 +62,28 @@ impl Network {
                     break;
                 }
                 end = end.or((done == trace.len() && !must_deadlock).then_some(number));
-                if end.is_some_and(|end| number - end > MOST_FOR_A_DEADLOCK) {
+                if end.is_some_and(|end| is_hasty || number - end > MOST_FOR_A_DEADLOCK) {
                     break;
                 }
                 mismatch.note(done, &moves);
-                for (choice, step) in moves.iter().enumerate().rev() {
-                    let next =
-                        Position { state: step.target, done, origin: Some((number, choice)) };
-                    pending.extend(
-                        (trace.get(done) == Some(&step.action))
-                            .then_some(Position { done: done + 1, ..next }),
-                    );
-                    added.extend((step.action == TAU).then_some(next));
-                }
+                let by = |action: Option<&Action>, done: usize| {
+                    let fitting = moves
+                        .iter()
+                        .enumerate()
+                        .rev()
+                        .filter(|(_, step)| Some(&step.action) == action);
+                    Vec::from_iter(fitting.map(|(choice, step)| Position {
+                        state: step.target,
+                        done,
+                        origin: Some((number, choice)),
+                    }))
+                };
+                if is_hasty { &mut pending } else { &mut added }
+                    .extend(by(Some(&TAU), done).into_iter().filter(|_| end.is_none()));
+                pending.extend(by(trace.get(done), done + 1));
+            }
+            if added.len() > MOST_ADDED && end.is_none() {
+                return self.search(trace, must_deadlock, true);
             }
             if pending.is_empty() && end.is_none() {
                 added.reverse();
