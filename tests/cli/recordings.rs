@@ -110,14 +110,16 @@ fn generated_traces_and_clauses_fail_only_with_their_bug_on_every_transport() {
 
 #[test]
 fn a_cycle_is_printed_with_its_events_and_the_blame() {
+    let sandbox = Sandbox::new();
     let trace = "T0|fork(1)|Main:1\r\nT0|begin|Bank:7\r\nT0|r(x)|Bank:8\r\n\r\nT1|w(x)|Audit:3\r\nT1|r(z)|Audit:4\r\nT1|w(y)|Audit:5\r\nT0|r(y)|Bank:9";
     assert_eq!(
-        Sandbox::new().pipe(trace.as_bytes(), "atomicity -").stdout,
+        sandbox.pipe(trace.as_bytes(), "atomicity - --diagnostic cycle.dot").stdout,
         "false\nthese conflicts order transactions in a cycle\n  \
          T0 r(x) at Bank:8 (line 3)   before  T1 w(x) at Audit:3 (line 5)\n  \
          T1 w(y) at Audit:5 (line 7)  before  T0 r(y) at Bank:9 (line 8)\n\
          to blame is the transaction T0 begin at Bank:7 (line 2)\n"
     );
+    assert!(sandbox.read("cycle.dot").contains("1 -> 0 [label=\"T1 w(y) at Audit:5"));
 }
 
 #[test]
