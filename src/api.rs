@@ -3,7 +3,9 @@
 use std::time::{Duration, Instant};
 
 use crate::graph::{BooleanGraph, Fact};
-use crate::solver::{Config, Counters, Error, Evidence, Options, Query, Scope};
+use crate::lts::MAX_TRANSITIONS;
+use crate::lts::network::TooLarge;
+use crate::solver::{Config, Counters, Error, Evidence, Limit, Options, Query, Scope};
 use crate::transport::{Monitor, channel};
 
 /// Solves a [`BooleanGraph`] on the fly. The [crate documentation](crate) has an example.
@@ -88,6 +90,12 @@ impl<'a, G: BooleanGraph + ?Sized> Solver<'a, G> {
         let config = Config::new(self.graph, query, &self.options)?;
         let (value, workers) = channel::run(self.graph, config, &self.options, monitor, sink)?;
         Ok(Solution { value, nodes: monitor.counters(), workers, elapsed: started.elapsed() })
+    }
+}
+
+impl From<TooLarge> for Error {
+    fn from(_: TooLarge) -> Error {
+        Limit::Capacity { what: "stored states or transitions", most: MAX_TRANSITIONS }.into()
     }
 }
 

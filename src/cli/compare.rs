@@ -1,6 +1,5 @@
 //! `dsolve compare`.
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -105,14 +104,13 @@ impl Job<'_> {
         let reduced = self.models.reduced(Some(relation.bisimilarity()), self.session);
         let networks =
             Networks { sides: [&reduced[0], &reduced[1]], relation, is_preorder: preorder };
-        let (decision, comparison) = (networks.decide(strategy, self.session)?, OnceCell::new());
+        let decision = networks.decide(strategy, self.session)?;
         let (answer, explanation) = match &decision {
             Decision::Local(value) => {
                 self.conclude(*value, Method::LocalSearch, |options| networks.refute(options))?
             }
             Decision::Stored(products) => {
-                let (value, method, decided) = products.decide(networks, self.session)?;
-                let comparison = comparison.get_or_init(|| decided);
+                let (value, method, comparison) = products.decide(networks, self.session)?;
                 self.conclude(value, method, |options| {
                     Ok((comparison.refute(options)?, products.runs(networks, comparison)))
                 })?
@@ -183,7 +181,7 @@ impl Job<'_> {
                         .iter()
                         .map(|step| step.action)
                         .collect(),
-                    None => example.trace.iter().copied().chain(example.last_action).collect(),
+                    None => example.trace.iter().copied().chain(example.last_action()).collect(),
                 };
                 output.write_trace(seq::text(actions, alphabet), alphabet, session)?;
             }

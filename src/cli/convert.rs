@@ -53,10 +53,8 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
     }
     if is_model {
         let (model, mut alphabet) = (read_aut(&input)?, arguments.labels.alphabet());
-        let spellings = alphabet.respell(&model.spellings);
-        if alphabet.admit(&model.spellings).1.is_some()
-            && spellings.iter().any(|spelling| unquoted(spelling) == b"tau")
-        {
+        let (spellings, ambiguity) = alphabet.respell(&model.spellings);
+        if ambiguity.is_some() && spellings.iter().any(|spelling| unquoted(spelling) == b"tau") {
             return Err(Failure::new(Alphabet::ambiguity_message(input.name())));
         }
         report_idle_hiders(&alphabet, session);

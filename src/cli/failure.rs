@@ -3,8 +3,6 @@
 use std::fmt::Display;
 
 use crate::format::ReadError;
-use crate::lts::MAX_TRANSITIONS;
-use crate::lts::network::TooLarge;
 use crate::{Alternation, Error, Limit};
 
 #[derive(Debug)]
@@ -29,15 +27,6 @@ impl From<Error> for Failure {
             Error::Lost(node) => Failure::Lost(node),
             other => Failure::new(other),
         }
-    }
-}
-
-impl From<TooLarge> for Failure {
-    fn from(_: TooLarge) -> Failure {
-        Failure::Limit(Limit::Capacity {
-            what: "stored states or transitions",
-            most: MAX_TRANSITIONS,
-        })
     }
 }
 

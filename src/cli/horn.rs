@@ -63,21 +63,18 @@ pub(super) fn solve(
         }
         return session.answer(&answer);
     }
-    if is_satisfiable && (lists || diagnostic.is_some()) {
-        run(Scope::All, Evidence::Values)?;
+    if !is_satisfiable || (!lists && diagnostic.is_none()) {
+        return session.answer(&answer);
     }
+    run(Scope::All, Evidence::Values)?;
     let holds = |number: usize| {
         clauses.variable(number as u32).is_some_and(|variable| is_true[variable as usize])
     };
-    let is_in_model = Vec::from_iter(
-        (1..=clauses.declared as usize)
-            .take_while(|_| is_satisfiable && (lists || diagnostic.is_some()))
-            .map(holds),
-    );
+    let is_in_model = Vec::from_iter((1..=clauses.declared as usize).map(holds));
     diagnostic
         .map_or(Ok(()), |output| output.write(session, |out| write_model(&is_in_model, out)))?;
     let list = |out: &mut dyn Write| list_model(&is_in_model, session.common.json, out);
-    answer.listing = (lists && is_satisfiable).then_some(("values", &list));
+    answer.listing = lists.then_some(("values", &list));
     session.answer(&answer)
 }
 

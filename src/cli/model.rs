@@ -140,9 +140,11 @@ impl Models {
             let reduced = self.reduced(bisimilarity, session);
             session.stage("generating");
             let mut generator = generator(&reduced[0]);
-            generator.run(u64::MAX, &|states| {
-                session.detail(&format!("{} states,", count(states as u64)))
-            })?;
+            generator
+                .run(u64::MAX, &|states| {
+                    session.detail(&format!("{} states,", count(states as u64)))
+                })
+                .map_err(crate::Error::from)?;
             generator.finish().lts
         };
         session.detail("");

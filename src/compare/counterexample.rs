@@ -35,8 +35,6 @@ pub(crate) struct Counterexample {
     pub captions: Vec<String>,
     /// The first path, without invisible steps.
     pub trace: Vec<Action>,
-    /// What one side can do after it, if that is an action.
-    pub last_action: Option<Action>,
     pub conclusion: String,
     /// Whether the defender has other answers than those of the first path.
     pub has_branches: bool,
@@ -57,6 +55,11 @@ struct Player<'a> {
 }
 
 impl Counterexample {
+    /// What the winner can do after the trace, if that is an action.
+    pub fn last_action(&self) -> Option<Action> {
+        self.winner.1.map(|step| step.action).filter(|&action| is_shown(action, self.matching))
+    }
+
     pub fn new(
         refutation: &Refutation,
         ground: &dyn Ground,
@@ -191,12 +194,10 @@ impl Player<'_> {
             (position, has_branches) = (next, has_branches || answers.len() > 1);
         }
         let (number, states, attacker) = position.expect("the first path ends in a round");
-        let last_action = Some(rounds[number].step.action).filter(|&action| self.is_shown(action));
         Counterexample {
             graph,
             captions,
             trace,
-            last_action,
             conclusion: conclusion(&rounds[number], states, attacker),
             has_branches,
             matching: self.matching,
@@ -234,7 +235,6 @@ impl Player<'_> {
                 .map(|step| step.action)
                 .filter(|&action| self.is_shown(action))
                 .collect(),
-            last_action: last.map(|step| step.action),
             conclusion,
             has_branches: false,
             matching: self.matching,

@@ -13,10 +13,11 @@ use crate::api::Engine;
 use crate::budget::Budget;
 use crate::encode::{Family, Matching, Relation};
 use crate::lts::network::{
-    Contracted, Generated, LARGEST_CLOSURE, Move, Numbered, Reduced, Wide, generator, with_width,
+    Contracted, Generated, LARGEST_CLOSURE, Move, Numbered, Reduced, TooLarge, Wide, generator,
+    with_width,
 };
-use crate::lts::{Lts, MAX_TRANSITIONS, State, Transition};
-use crate::solver::{Error, Limit, Options};
+use crate::lts::{Lts, State, Transition};
+use crate::solver::{Error, Options};
 
 /// The transitions that are generated for each step of the search.
 const TRANSITIONS_PER_STEP: u64 = 16;
@@ -96,13 +97,7 @@ impl<'a> Networks<'a> {
                 }
                 [Ok(_), Ok(_)] => steps = steps.map(|steps| GROWTH * steps),
                 _ if searches => (steps, generators) = (None, self.sides.map(generator)),
-                _ => {
-                    return Err(Error::from(Limit::Capacity {
-                        what: "stored states or transitions",
-                        most: MAX_TRANSITIONS,
-                    })
-                    .into());
-                }
+                _ => return Err(Error::from(TooLarge).into()),
             }
         }
     }
@@ -169,15 +164,15 @@ impl Products {
         Ok((value, method, comparison))
     }
 
-    pub fn runs<'a>(&'a self, networks: Networks<'a>, comparison: &'a Comparison<'a>) -> Runs<'a> {
-        Runs::new(networks.sides, Product::Stored(self, comparison))
+    pub fn runs<'a>(&'a self, networks: Networks<'a>, comparison: Comparison<'a>) -> Runs<'a> {
+        Runs::new(networks.sides, Product::Stored(self, Box::new(comparison)))
     }
 }
 
 /// The reduced networks' products, which a refutation is about.
 enum Product<'a> {
     Numbered(Box<Numbered<'a>>),
-    Stored(&'a Products, &'a Comparison<'a>),
+    Stored(&'a Products, Box<Comparison<'a>>),
 }
 
 /// Follows a refutation in the user's own networks.

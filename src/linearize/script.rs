@@ -29,6 +29,7 @@ pub(super) struct Object {
 pub(crate) struct Script {
     pub history: History,
     kind: Kind,
+    verbs: Verbs,
     initial: State,
     sets: HashMap<Value, Members>,
     pub(super) objects: Vec<Object>,
@@ -93,10 +94,28 @@ impl Kind {
     }
 }
 
+/// A model's operations, by the numbers that one history has for their names.
+struct Verbs(Vec<(Value, Verb)>);
+
+impl Verbs {
+    fn new(kind: Kind, values: &mut Values) -> Verbs {
+        Verbs(
+            kind.verbs()
+                .iter()
+                .map(|&(name, verb)| (values.intern(name.as_bytes()), verb))
+                .collect(),
+        )
+    }
+
+    fn of(&self, operation: &Operation) -> Option<Verb> {
+        self.0.iter().find(|(name, _)| *name == operation.function).map(|&(_, verb)| verb)
+    }
+}
+
 /// What is needed to turn operations into steps.
 struct Reading {
     kind: Kind,
-    verbs: Vec<(Value, Verb)>,
+    verbs: Verbs,
     nil_reads: Option<NilReads>,
     /// Whether `nil` is the initial value, or is ever stored.
     nil_is_a_value: bool,
@@ -107,10 +126,6 @@ struct Reading {
 }
 
 impl Reading {
-    fn verb(&self, operation: &Operation) -> Option<Verb> {
-        self.verbs.iter().find(|(name, _)| *name == operation.function).map(|&(_, verb)| verb)
-    }
-
     fn pair(&mut self, value: Value, values: &mut Values) -> Option<[Value; 2]> {
         *self.pairs.entry(value).or_insert_with(|| values.elements(value)?.try_into().ok())
     }
@@ -121,7 +136,7 @@ impl Reading {
             operation.key == NIL && self.pair(operation.argument, values).is_some()
         });
         let takes_none = |operation: &Operation| {
-            matches!(self.verb(operation), Some(Verb::Read | Verb::Take | Verb::Lock(_)))
+            matches!(self.verbs.of(operation), Some(Verb::Read | Verb::Take | Verb::Lock(_)))
         };
         let has_only_a_key = |operation: &Operation| {
             matches!(self.pairs[&operation.argument], Some([_, NIL]))
@@ -142,7 +157,7 @@ impl Reading {
 
     fn note_stored(&mut self, History { operations, values, .. }: &mut History) {
         for operation in operations.iter().filter(|operation| operation.ending != Ending::Failed) {
-            let stored = match self.verb(operation) {
+            let stored = match self.verbs.of(operation) {
                 Some(Verb::Write | Verb::Insert) => Some(operation.argument),
                 Some(Verb::Swap) => self.pair(operation.argument, values).map(|[_, new]| new),
                 _ => None,
@@ -158,7 +173,7 @@ impl Reading {
             && (operation.result != NIL || self.nil_reads != Some(NilReads::Unknown));
         let result = is_recorded.then_some(operation.result);
         let known = || Vec::from_iter(self.kind.verbs().iter().map(|(name, _)| *name)).join(", ");
-        let verb = self.verb(operation).ok_or_else(|| {
+        let verb = self.verbs.of(operation).ok_or_else(|| {
             (
                 first_line,
                 format!(
@@ -232,11 +247,7 @@ impl Script {
         })?;
         let mut reading = Reading {
             kind,
-            verbs: kind
-                .verbs()
-                .iter()
-                .map(|&(name, verb)| (history.values.intern(name.as_bytes()), verb))
-                .collect(),
+            verbs: Verbs::new(kind, &mut history.values),
             nil_reads,
             nil_is_a_value: given == Some(NIL) || initial == State::Value(NIL),
             empty: vec![NIL, history.values.intern(b":empty")],
@@ -265,21 +276,16 @@ impl Script {
                 objects[number].operations.push(position);
             }
         }
-        Ok(Script { history, kind, initial, sets: reading.sets, objects })
+        Ok(Script { history, kind, verbs: reading.verbs, initial, sets: reading.sets, objects })
     }
 
     pub(super) fn model(&self) -> Builtin<'_> {
         Builtin::new(self.kind, &self.history.values, self.initial.clone(), &self.sets)
     }
 
-    fn verb(&self, operation: &Operation) -> Option<Verb> {
-        let name = self.history.values.text(operation.function);
-        self.kind.verbs().iter().find(|(own, _)| own.as_bytes() == name).map(|&(_, verb)| verb)
-    }
-
     /// What came back, if the operation is one that returns a value.
     pub fn result(&self, operation: &Operation) -> Option<Value> {
-        (matches!(self.verb(operation), Some(Verb::Read | Verb::Take))
+        (matches!(self.verbs.of(operation), Some(Verb::Read | Verb::Take))
             && operation.ending == Ending::Returned)
             .then_some(operation.result)
     }
@@ -288,7 +294,7 @@ impl Script {
     pub fn describe(&self, operation: &Operation) -> String {
         let values = &self.history.values;
         let has_argument =
-            !matches!(self.verb(operation), Some(Verb::Read | Verb::Take | Verb::Lock(_)));
+            !matches!(self.verbs.of(operation), Some(Verb::Read | Verb::Take | Verb::Lock(_)));
         let parts = [
             (" ", Some(operation.key).filter(|&key| key != NIL)),
             (" ", has_argument.then_some(operation.argument)),

@@ -168,15 +168,15 @@ impl Alphabet {
     }
 
     /// Each of a file's spellings after hiding, and otherwise as it was.
-    pub fn respell(&mut self, spellings: &Spellings) -> Vec<Vec<u8>> {
-        let (actions, _) = self.admit(spellings);
+    pub fn respell(&mut self, spellings: &Spellings) -> (Vec<Vec<u8>>, Option<Ambiguity>) {
+        let (actions, ambiguity) = self.admit(spellings);
         let respell = |(spelling, action): (&[u8], Action)| match self.hide(spelling) {
             Some(shown) if action != TAU || [&b"tau"[..], b"i"].contains(&unquoted(spelling)) => {
                 shown
             }
             _ => self.spelling(TAU).to_vec(),
         };
-        spellings.iter().zip(actions).map(respell).collect()
+        (spellings.iter().zip(actions).map(respell).collect(), ambiguity)
     }
 
     /// The hidden names that matched no label.

@@ -1,6 +1,6 @@
 //! A history as a page: one row for each process, and a bar for each operation.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use foldhash::HashMap;
@@ -89,9 +89,8 @@ fn grid(
     marked: Option<usize>,
     order: &[u32],
 ) -> String {
-    let columns: BTreeMap<u32, ()> =
-        drawn.iter().flat_map(|(_, operation)| operation.times.map(|time| (time, ()))).collect();
-    let columns: HashMap<u32, usize> = columns.into_keys().zip(2..).collect();
+    let times: BTreeSet<u32> = drawn.iter().flat_map(|(_, operation)| operation.times).collect();
+    let columns: HashMap<u32, usize> = times.into_iter().zip(2..).collect();
     let ranks: HashMap<u32, usize> = order
         .iter()
         .copied()

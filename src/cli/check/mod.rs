@@ -20,6 +20,7 @@ use crate::format::{Input, seq};
 use crate::lts::{Action, Alphabet, Bisimilarity, DIVERGENCE, Lts, Numbering, TAU};
 use crate::memory::PagedVec;
 use crate::report::Narrator;
+use crate::{Error, Options};
 
 const FORMATS: &[Extension] = &[Extension::Aut, Extension::Dot, Extension::Seq];
 /// On a model this small, evidence is sought whatever it is likely to be.
@@ -124,12 +125,10 @@ fn answer<'a>(
 ) -> Result<Answer<'a>, Failure> {
     let question = Question { lts: &models.lts, initial: models.initials[0], property };
     let value = question.decide(session)?;
-    let is_needed = diagnostic.is_some() || models.lts.transitions.len() <= FEW_TRANSITIONS;
-    let evidence = session
-        .explain(true, diagnostic.is_some(), |options| {
-            question.evidence(value, is_needed, options)
-        })?
-        .flatten();
+    let is_small = models.lts.transitions.len() <= FEW_TRANSITIONS;
+    let evidence = seek_evidence(is_small, &diagnostic, session, |is_needed, options| {
+        question.evidence(value, is_needed, options)
+    })?;
     let Some(evidence) = evidence else { return Ok(Answer::verdict(value)) };
     match diagnostic {
         Some((Extension::Seq, output)) => write_path(
@@ -156,6 +155,19 @@ fn answer<'a>(
     } else {
         answer.trace("cycle", (&ending, ""), cycle, &models.alphabet)
     })
+}
+
+/// `search` is told whether evidence is needed even if it may be much of the model.
+fn seek_evidence<T>(
+    is_small: bool,
+    diagnostic: &Diagnostic,
+    session: &Session,
+    search: impl FnOnce(bool, Options) -> Result<Option<T>, Error>,
+) -> Result<Option<T>, Failure> {
+    let is_written = diagnostic.is_some();
+    Ok(session
+        .explain(true, is_written, |options| search(is_written || is_small, options))?
+        .flatten())
 }
 
 fn ending(state: &str, has_cycle: bool, is_deadlock: bool) -> String {

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Diagnostic, ending, write_path};
+use super::{Diagnostic, ending, seek_evidence, write_path};
 use crate::check::{NetworkEvidence, NetworkQuestion};
 use crate::cli::answer::Answer;
 use crate::cli::failure::Failure;
@@ -23,12 +23,10 @@ pub(super) fn answer<'a>(
     session: &Session,
 ) -> Result<Answer<'a>, Failure> {
     let (value, network) = (question.decide(session)?, narrator.network);
-    let is_needed = diagnostic.is_some() || network.bits() <= FEW_BITS;
-    let evidence = session
-        .explain(true, diagnostic.is_some(), |options| {
+    let evidence =
+        seek_evidence(network.bits() <= FEW_BITS, &diagnostic, session, |is_needed, options| {
             question.evidence(value, is_needed, options)
-        })?
-        .flatten();
+        })?;
     let Some(evidence) = evidence else { return Ok(Answer::verdict(value)) };
     let run = if let NetworkEvidence::Run(run) = &evidence { Some(run) } else { None };
     match diagnostic {

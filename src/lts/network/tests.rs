@@ -271,16 +271,14 @@ pub(crate) fn are_related(
         Options { nodes: 2, ..Options::default() },
     );
     let networks = Networks { sides: reduced.each_ref(), relation, is_preorder };
-    let (decision, comparison) =
-        (networks.decide(strategy, &options).unwrap(), std::cell::OnceCell::new());
+    let decision = networks.decide(strategy, &options).unwrap();
     let (refutation, runs) = match &decision {
         Decision::Local(true) => return true,
         Decision::Local(false) => networks.refute(options).unwrap(),
         Decision::Stored(products) => {
-            let (false, _, decided) = products.decide(networks, &options).unwrap() else {
+            let (false, _, comparison) = products.decide(networks, &options).unwrap() else {
                 return true;
             };
-            let comparison = comparison.get_or_init(|| decided);
             (comparison.refute(options).unwrap(), products.runs(networks, comparison))
         }
     };
@@ -290,7 +288,7 @@ pub(crate) fn are_related(
     let (winner, is_shown) = (example.winner.0, |action: &Action| {
         *action > DIVERGENCE || relation.bisimilarity() == Bisimilarity::Strong
     });
-    let trace: Vec<Action> = example.trace.iter().copied().chain(example.last_action).collect();
+    let trace: Vec<Action> = example.trace.iter().copied().chain(example.last_action()).collect();
     assert_eq!(Vec::from_iter(runs[winner].iter().map(|step| step.action).filter(is_shown)), trace);
     assert!(
         sides[winner].replay(&trace, false).is_ok_and(|moves| moves.len() <= runs[winner].len())
