@@ -167,6 +167,10 @@ impl Cluster<'_> {
         });
         self.wait_for::<V>(|cluster, peer| cluster.peers[peer as usize].has_left_run, |_| Ok(()))?;
         // The others wait for this `Goodbye`, and this process may now be busy for long.
-        self.wait_for::<V>(|cluster, _| cluster.link.is_flushed(), |_| Ok(()))
+        // One that has finished meanwhile is not lost: it waits for nothing.
+        self.wait_for::<V>(
+            |cluster, peer| cluster.link.is_flushed() || cluster.peers[peer as usize].is_gone,
+            |_| Ok(()),
+        )
     }
 }
