@@ -1,6 +1,6 @@
 //! A stored graph without labels, in two flat arrays.
 
-use crate::memory::{PagedVec, prefetch, prefetch_all};
+use crate::memory::{PagedVec, prefetch_all};
 
 /// The edges of `v` go to `targets[bounds[v]..bounds[v + 1]]`.
 #[derive(Hash)]
@@ -21,30 +21,36 @@ impl Edges {
         self.bounds.push(self.targets.len() as u32);
     }
 
-    /// `pairs` gives each edge's source and target; it is run twice.
+    /// Adds a vertex for each of `ends`, which are positions in `targets`.
+    pub fn extend(&mut self, targets: &[u32], ends: impl ExactSizeIterator<Item = usize>) {
+        let before = self.targets.len();
+        self.targets.extend_from_slice(targets);
+        self.bounds.extend(ends.map(|end| (before + end) as u32));
+    }
+
+    /// `pairs` gives each edge's source and target; it is run twice. Each source's edges keep their order.
     pub fn sort<I: Iterator<Item = (u32, u32)>>(count: usize, pairs: impl Fn() -> I) -> Edges {
-        let mut bounds = PagedVec::<u32>::zeroed(count + 1);
-        pairs().for_each(|(source, _)| bounds[source as usize] += 1);
-        (1..=count).for_each(|source| bounds[source] += bounds[source - 1]);
-        let mut targets = PagedVec::zeroed(bounds[count] as usize);
+        // Until the end, `bounds[v + 1]` is where the next edge of `v` goes.
+        let mut bounds = PagedVec::<u32>::zeroed(count + 2);
+        pairs().for_each(|(source, _)| bounds[source as usize + 2] += 1);
+        bounds.iter_mut().fold(0, |sum, bound| (*bound += sum, *bound).1);
+        let mut targets = PagedVec::zeroed(bounds[count + 1] as usize);
         pairs().for_each(|(source, target)| {
-            bounds[source as usize] -= 1;
-            targets[bounds[source as usize] as usize] = target;
+            let next = &mut bounds[source as usize + 1];
+            targets[std::mem::replace(next, *next + 1) as usize] = target;
         });
+        bounds.truncate(count + 1);
         Edges { bounds, targets }
     }
 
     pub fn reversed(&self) -> Edges {
-        let count = self.bounds.len() - 1;
-        Edges::sort(count, || {
-            (0..count as u32)
-                .flat_map(|source| self.of(source).iter().map(move |&target| (target, source)))
-        })
+        let pairs = |source| self.of(source).iter().map(move |&target| (target, source));
+        Edges::sort(self.vertices() as usize, || (0..self.vertices()).flat_map(pairs))
     }
 
-    #[inline(always)]
-    pub fn prefetch_bounds(&self, source: u32) {
-        prefetch(&self.bounds[source as usize]);
+    /// The targets of all edges, by source.
+    pub fn into_targets(self) -> PagedVec<u32> {
+        self.targets
     }
 
     /// Starts loading the edges of a burst of vertices.

@@ -126,6 +126,14 @@ pub trait BooleanGraph: Sync {
         None
     }
 
+    /// [`Partition::Auto`](crate::Partition::Auto) gives variables of one neighbourhood to one node,
+    /// so that the edges among them stay there. It is `Some` for all variables or for none, and
+    /// any part of the search should span far more neighbourhoods than there are nodes.
+    #[inline]
+    fn neighbourhood(&self, _variable: Self::Variable) -> Option<u64> {
+        None
+    }
+
     /// Announces the variables whose successors come next, so that their data can be prefetched.
     #[inline]
     fn prefetch(&self, _variables: &[Self::Variable]) {}
@@ -159,6 +167,11 @@ impl<G: BooleanGraph + ?Sized> BooleanGraph for &G {
 
     fn dense_count(&self) -> Option<u32> {
         G::dense_count(self)
+    }
+
+    #[inline]
+    fn neighbourhood(&self, variable: G::Variable) -> Option<u64> {
+        G::neighbourhood(self, variable)
     }
 
     #[inline]

@@ -94,6 +94,12 @@ impl<T: Copy + Zeroable> PagedVec<T> {
         self.len = self.len.max(len);
     }
 
+    /// Keeps the memory for later values.
+    pub fn truncate(&mut self, len: usize) {
+        self.get_mut(len..).into_iter().for_each(bytemuck::fill_zeroes);
+        self.len = self.len.min(len);
+    }
+
     pub fn extend_from_slice(&mut self, values: &[T]) {
         let old_len = self.len;
         self.grow_to(old_len + values.len());

@@ -34,7 +34,7 @@ struct Frame {
 /// The vertices are `0..count`.
 pub(crate) fn for_each_component<'a, E: Edge + 'a>(
     count: u32,
-    starts: std::ops::Range<u32>,
+    starts: impl Iterator<Item = u32>,
     successors: impl Fn(u32) -> &'a [E],
     mut visit: impl FnMut(&[u32]),
 ) {

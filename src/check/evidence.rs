@@ -6,13 +6,17 @@
 
 use foldhash::HashMap;
 
+use super::nearby::Nearby;
 use crate::encode::modal::{EquationId, Operand, Product, ROOT, Space};
 use crate::graph::Variable;
 use crate::lts::{Action, State, Transition};
 use crate::solver::{Error, Options, Scope};
 use crate::{BooleanGraph, Solver};
 
+const NEARBY_VARIABLES: [usize; 2] = if cfg!(test) { [3, 8] } else { [1 << 10, 1 << 14] };
+
 type Position<S> = (S, EquationId);
+type Witnesses<S> = HashMap<Position<S>, Option<Position<S>>>;
 type Moves<S> = Vec<(Option<Transition<S>>, Operand<S>)>;
 
 pub(crate) struct Evidence<S = State> {
@@ -43,18 +47,7 @@ impl<P: Space> Product<'_, P> {
         if !is_needed && !self.property.is_shown_by_a_path(value) {
             return Ok(None);
         }
-        let (graph, mut witnesses): (&dyn BooleanGraph<Variable = P::Variable>, _) =
-            (self, HashMap::default());
-        Solver::with_options(graph, Options { nodes: 1, ..options }).prove(
-            self.variable(initial, ROOT),
-            Scope::Root,
-            |fact| {
-                witnesses.insert(
-                    self.parts(fact.variable),
-                    fact.witness.map(|witness| self.parts(witness)),
-                );
-            },
-        )?;
+        let witnesses = self.witnesses(initial, value, options)?;
         let moves = |position: Position<P::State>| {
             let chosen = witnesses[&position]
                 .map_or(Operand::Constant(value), |(state, equation)| {
@@ -77,6 +70,34 @@ impl<P: Space> Product<'_, P> {
             witnesses.keys().flat_map(steps).collect(),
             single_path(initial, moves, witnesses.len()),
         )))
+    }
+
+    /// The positions of a proof, each with the one that it rests on. A proof near the start is
+    /// tried first, which is quick to find and short to read.
+    fn witnesses(
+        &self,
+        initial: P::State,
+        value: bool,
+        options: Options,
+    ) -> Result<Witnesses<P::State>, Error> {
+        let (root, options) = (self.variable(initial, ROOT), Options { nodes: 1, ..options });
+        let prove = |graph: &dyn BooleanGraph<Variable = P::Variable>| {
+            let mut witnesses = HashMap::default();
+            let solver = Solver::with_options(graph, options.clone());
+            let solution = solver.prove(root, Scope::Root, |fact| {
+                let witness = fact.witness.map(|witness| self.parts(witness));
+                witnesses.insert(self.parts(fact.variable), witness);
+            })?;
+            Ok::<_, Error>((solution.value == value).then_some(witnesses))
+        };
+        for nearby in
+            NEARBY_VARIABLES.iter().map_while(|&count| Nearby::new(self, root, count, value))
+        {
+            if let Some(witnesses) = prove(&nearby)? {
+                return Ok(witnesses);
+            }
+        }
+        Ok(prove(self)?.expect("the value is the root's"))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Checks a transition system against a formula, and finds the evidence.
 
 mod evidence;
+mod nearby;
 mod network;
 mod shortest;
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value};
 
+use crate::format::{Text, render};
 use crate::lts::network::Move;
 use crate::lts::{Action, Alphabet};
 use crate::report::{Narrator, count};
@@ -150,4 +151,31 @@ impl Answer<'_> {
 
 fn labels(actions: impl Iterator<Item = Action>, alphabet: &Alphabet) -> Value {
     actions.map(|action| String::from_utf8_lossy(alphabet.text(action))).collect()
+}
+
+/// Lists those of `count` variables that have a value, as lines or as a JSON object. No label may need an escape.
+pub(super) fn list_values(
+    count: usize,
+    value_of: impl Fn(usize) -> Option<bool> + Sync,
+    label: impl Fn(usize, &mut Text) + Sync,
+    json: bool,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let first = (0..count).find(|&variable| value_of(variable).is_some());
+    out.write_all(if json { b"{" } else { b"" })?;
+    render(out, count, |variables, text| {
+        for variable in variables {
+            let Some(value) = value_of(variable) else { continue };
+            if json {
+                text.put(if Some(variable) == first { "\"" } else { ",\"" });
+            }
+            label(variable, text);
+            let value = if value { "true" } else { "false" };
+            match json {
+                true => text.put("\":").put(value),
+                false => text.put(" = ").put(value).put("\n"),
+            };
+        }
+    })?;
+    out.write_all(if json { b"}" } else { b"" })
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::answer::{Answer, Status};
+use super::answer::{Answer, Status, list_values};
 use super::failure::Failure;
 use super::output::Output;
 use super::session::Session;
@@ -73,7 +73,9 @@ pub(super) fn solve(
     let is_in_model = Vec::from_iter((1..=clauses.declared as usize).map(holds));
     diagnostic
         .map_or(Ok(()), |output| output.write(session, |out| write_model(&is_in_model, out)))?;
-    let list = |out: &mut dyn Write| list_model(&is_in_model, session.common.json, out);
+    let (value_of, json) = (|position: usize| Some(is_in_model[position]), session.common.json);
+    let label = |position: usize, text: &mut Text| _ = text.number(position + 1);
+    let list = |out: &mut dyn Write| list_values(is_in_model.len(), value_of, label, json, out);
     answer.listing = lists.then_some(("values", &list));
     session.answer(&answer)
 }
@@ -127,20 +129,4 @@ fn write_model(values: &[bool], out: &mut dyn Write) -> io::Result<()> {
         positions.for_each(|position| literal(position, text))
     })?;
     out.write_all(b" 0\n")
-}
-
-fn list_model(values: &[bool], json: bool, out: &mut dyn Write) -> io::Result<()> {
-    let [open, before, between, after, close] =
-        if json { ["{", "\"", "\":", "", "}"] } else { ["", "", " = ", "\n", ""] };
-    out.write_all(open.as_bytes())?;
-    render(out, values.len(), |positions, text| {
-        for position in positions {
-            text.put(if json && position > 0 { "," } else { "" })
-                .put(before)
-                .number(position + 1)
-                .put(between);
-            text.put(if values[position] { "true" } else { "false" }).put(after);
-        }
-    })?;
-    out.write_all(close.as_bytes())
 }

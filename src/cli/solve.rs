@@ -1,13 +1,13 @@
 //! `dsolve solve`.
 
 use std::hash::Hash;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use rayon::slice::ParallelSliceMut;
 
-use super::answer::{Answer, Status};
+use super::answer::{Answer, Status, list_values};
 use super::failure::Failure;
 use super::horn;
 use super::options::Solving;
@@ -16,7 +16,7 @@ use super::session::Session;
 use crate::encode::{Explicit, RandomSystem, Scattered};
 use crate::format::dimacs::read_dimacs;
 use crate::format::equations::Listing;
-use crate::format::{Format, detect, read_system, render};
+use crate::format::{Format, Text, detect, read_system};
 use crate::memory::PagedVec;
 use crate::solver::{Evidence, Query};
 use crate::system::{Blocks, Equations, Names};
@@ -204,27 +204,15 @@ impl Job<'_> {
             })?;
             answer = answer.field("diagnostic_variables", proof.len());
         }
-        let list = |out: &mut dyn Write| list_values(&values, names, self.session.common.json, out);
+        let value_of = |variable: usize| {
+            (values[variable] != 0 && !names.is_helper(variable as u32))
+                .then(|| values[variable] == 2)
+        };
+        let label =
+            |variable, text: &mut Text| names.write_label(names.name(variable as u32), &mut text.0);
+        let json = self.session.common.json;
+        let list = |out: &mut dyn Write| list_values(values.len(), value_of, label, json, out);
         answer.listing = lists.then_some(("values", &list));
         self.session.answer(&answer)
     }
-}
-
-fn list_values(values: &[u8], names: &Names, json: bool, out: &mut dyn Write) -> io::Result<()> {
-    let is_listed = |variable: &usize| values[*variable] != 0 && !names.is_helper(*variable as u32);
-    let first = (0..values.len()).find(is_listed);
-    render(out, values.len(), |variables, text| {
-        for variable in variables.filter(is_listed) {
-            if json {
-                text.put(if Some(variable) == first { "{\"" } else { ",\"" });
-            }
-            names.write_label(names.name(variable as u32), &mut text.0);
-            let value = if values[variable] == 2 { "true" } else { "false" };
-            match json {
-                true => text.put("\":").put(value),
-                false => text.put(" = ").put(value).put("\n"),
-            };
-        }
-    })?;
-    if json { out.write_all(b"}") } else { Ok(()) }
 }

@@ -3,13 +3,11 @@
 //! Invariant: the states of a position are in the classes that its round is about, and each was
 //! reached from the position before it by real transitions.
 
-use std::collections::VecDeque;
-
 use foldhash::HashMap;
 
 use super::refutation::{Proof, Refutation, Round};
 use crate::encode::{Ending, Matching, Observation};
-use crate::lts::{Action, Alphabet, DIVERGENCE, Spelled, State, TAU, Transition};
+use crate::lts::{Action, Alphabet, DIVERGENCE, Spelled, State, TAU, Transition, shortest_route};
 
 pub(crate) const SIDES: [&str; 2] = ["left", "right"];
 
@@ -96,32 +94,21 @@ pub(super) fn route(
     steps: impl Fn(State, &mut dyn FnMut(Transition)),
     class: impl Fn(State) -> State,
 ) -> Vec<Transition> {
-    let start = (from, !is_shown(goal.action, matching));
-    let (mut queue, mut parents) = (VecDeque::from([start]), HashMap::from_iter([(start, None)]));
-    while let Some(mut position @ (state, has_acted)) = queue.pop_front() {
-        if has_acted && class(state) == goal.target {
-            let mut path = Vec::new();
-            while let Some((parent, action)) = parents[&position] {
-                path.push(Transition { action, target: position.0 });
-                position = parent;
-            }
-            path.reverse();
-            return path;
-        }
-        let may_idle =
-            matching == Matching::Weak || (matching != Matching::Strong && has_acted == start.1);
-        steps(state, &mut |step| {
-            let acts = !has_acted && step.action == goal.action;
-            if acts || (may_idle && step.action == TAU) {
-                let next = (step.target, has_acted || acts);
-                parents.entry(next).or_insert_with(|| {
-                    queue.push_back(next);
-                    Some((position, step.action))
-                });
-            }
-        });
-    }
-    unreachable!("a state can do what its class can")
+    let is_silent = !is_shown(goal.action, matching);
+    shortest_route(
+        (from, is_silent),
+        |state| class(state) == goal.target,
+        |(state, has_acted), visit| {
+            let may_idle = matching == Matching::Weak
+                || (matching != Matching::Strong && has_acted == is_silent);
+            steps(state, &mut |step| {
+                let acts = !has_acted && step.action == goal.action;
+                if acts || (may_idle && step.action == TAU) {
+                    visit(step, has_acted || acts);
+                }
+            });
+        },
+    )
 }
 
 impl Player<'_> {

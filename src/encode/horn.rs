@@ -5,9 +5,11 @@
 //!
 //! Invariant: the solver's variables are the propositional ones and then the clauses. A variable
 //! with one clause stands for that clause itself. A *fact* is true at once: it is the head of a
-//! clause whose body has only earlier facts, which one pass over the file finds.
+//! clause whose body has only earlier facts, which a few passes over the file find.
 
 use std::hash::{Hash, Hasher};
+
+use fixedbitset::FixedBitSet;
 
 use crate::edges::Edges;
 use crate::format::dimacs::{CONFLICT, Clauses};
@@ -15,26 +17,35 @@ use crate::graph::{BooleanGraph, Operator, Sign};
 use crate::memory::{PagedVec, prefetch_all};
 use crate::successors::Successors;
 
+/// One in this many variables. It also bounds the number of passes.
+const GOOD_SHARE: usize = 8;
+
 pub(crate) struct Horn<'a> {
     clauses: &'a Clauses,
     /// By head: its clauses, unless it is a fact.
     rules: Edges,
-    /// A bit for each variable.
-    facts: Vec<u64>,
+    facts: FixedBitSet,
 }
 
-#[inline(always)]
-fn has(bits: &[u64], variable: u32) -> bool {
-    bits[variable as usize / 64] >> (variable % 64) & 1 == 1
-}
-
-/// `note` gets the clause that makes each fact.
-fn facts(clauses: &Clauses, mut note: impl FnMut(u32)) -> Vec<u64> {
-    let mut facts = vec![0u64; clauses.variables as usize / 64 + 1];
-    for (&head, clause) in clauses.heads.iter().zip(0..) {
-        if !has(&facts, head) && clauses.body(clause).iter().all(|&premise| has(&facts, premise)) {
-            facts[head as usize / 64] |= 1 << (head % 64);
-            note(clause);
+/// `note` gets the clause that makes each fact. People write premises first or goals first, so
+/// the passes go each way in turn, for as long as they find a good share of the variables.
+fn facts(clauses: &Clauses, mut note: impl FnMut(u32)) -> FixedBitSet {
+    let (mut facts, count) =
+        (FixedBitSet::with_capacity(clauses.variables as usize + 1), clauses.heads.len() as u32);
+    for pass in 0.. {
+        let mut found = 0;
+        for step in 0..count {
+            let clause = if pass % 2 == 0 { step } else { count - 1 - step };
+            let head = clauses.heads[clause as usize] as usize;
+            if !facts[head] && clauses.body(clause).iter().all(|&premise| facts[premise as usize]) {
+                facts.insert(head);
+                found += 1;
+                note(clause);
+            }
+        }
+        let unknown = facts.len() - facts.count_ones(..);
+        if unknown <= facts.len() / GOOD_SHARE || (pass > 0 && found <= facts.len() / GOOD_SHARE) {
+            break;
         }
     }
     facts
@@ -46,13 +57,13 @@ impl<'a> Horn<'a> {
     pub fn new(clauses: &'a Clauses) -> Self {
         let facts = facts(clauses, |_| {});
         let open =
-            || clauses.heads.iter().copied().zip(0..).filter(|&(head, _)| !has(&facts, head));
+            || clauses.heads.iter().copied().zip(0..).filter(|&(head, _)| !facts[head as usize]);
         Horn { clauses, rules: Edges::sort(clauses.variables as usize + 1, open), facts }
     }
 
     #[inline(always)]
     fn is_fact(&self, variable: u32) -> bool {
-        has(&self.facts, variable)
+        self.facts[variable as usize]
     }
 
     /// The clause that a solver's variable is or stands for.

@@ -28,6 +28,10 @@ use crate::memory::PagedVec;
 use crate::partition::ordinal;
 use crate::successors::Successors;
 
+/// Neighbours share cache lines, but the nodes must also share each level of the search.
+const MOST_NEIGHBOUR_BITS: u32 = 8;
+const LEAST_NEIGHBOURHOODS: u32 = if cfg!(test) { 4 } else { 1 << 13 };
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Both,
@@ -99,13 +103,18 @@ pub(crate) struct Pairs<'a, M> {
     pub budget: Budget,
     /// By state of a stored system: a bit for each action, modulo 64, that it can do after tau steps.
     reach: PagedVec<u64>,
+    /// In a stored system, states that differ only in this many low bits are neighbours.
+    neighbour_bits: Option<u32>,
 }
 
 impl<'a, S: Variable + Ord, M: Model<State = S>> Pairs<'a, M> {
     pub fn new(model: &'a M, matching: Matching, is_bisimulation: bool) -> Self {
-        let mut reach = PagedVec::<u64>::new();
+        let neighbour_bits = model.stored().map(|lts| {
+            (lts.states() / LEAST_NEIGHBOURHOODS).max(1).ilog2().min(MOST_NEIGHBOUR_BITS)
+        });
+        let (budget, mut reach) = (Budget::default(), PagedVec::<u64>::new());
         let Some(lts) = model.stored().filter(|_| matching != Matching::Strong) else {
-            return Pairs { model, matching, is_bisimulation, budget: Budget::default(), reach };
+            return Pairs { model, matching, is_bisimulation, budget, reach, neighbour_bits };
         };
         reach.grow_to(lts.states() as usize);
         for state in 0..reach.len() {
@@ -119,7 +128,7 @@ impl<'a, S: Variable + Ord, M: Model<State = S>> Pairs<'a, M> {
             reach[state] =
                 lts.outgoing(state as State).iter().map(bits).fold(0, |all, bits| all | bits);
         }
-        Pairs { model, matching, is_bisimulation, budget: Budget::default(), reach }
+        Pairs { model, matching, is_bisimulation, budget, reach, neighbour_bits }
     }
 
     pub fn root(&self, left: S, right: S, is_preorder: bool) -> Pair<S> {
@@ -293,6 +302,14 @@ impl<S: Variable + Ord, M: Model<State = S>> BooleanGraph for Pairs<'_, M> {
     #[inline(always)]
     fn sign(&self, _: Pair<S>) -> Sign {
         Sign::Nu
+    }
+
+    /// The same whichever state attacks, so all equations of one pair are on one node.
+    #[inline(always)]
+    fn neighbourhood(&self, pair: Pair<S>) -> Option<u64> {
+        let bits = self.neighbour_bits?;
+        let [one, other] = [pair.attacker, pair.defender].map(|state| ordinal(state) >> bits);
+        Some(u64::from(one.min(other)) << 32 | u64::from(one.max(other)))
     }
 
     #[inline]

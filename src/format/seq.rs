@@ -81,7 +81,11 @@ impl Trace {
                 .find(label)
                 .or((label == b"i" || alphabet.is_internal(label)).then_some(TAU));
             action.ok_or_else(|| {
-                self.error(*line, format!("the model has no label {}", printable(label)))
+                let label = printable(label);
+                self.error(
+                    *line,
+                    format!("the model has no label {label}{}", alphabet.suggestion(&label)),
+                )
             })
         };
         self.labels.iter().map(action).collect()

@@ -6,6 +6,8 @@
 use super::label::{Spellings, gate, parts, printable, unquoted};
 use super::{Action, DIVERGENCE, TAU};
 
+const MOST_SUGGESTIBLE: usize = 100_000;
+
 /// The user's choices.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reading {
@@ -161,6 +163,15 @@ impl Alphabet {
     /// For a terminal: control characters are escaped.
     pub fn shown(&self, action: Action) -> String {
         printable(self.text(action))
+    }
+
+    /// What to add to a message about `text`, which is no label.
+    pub fn suggestion(&self, text: &str) -> String {
+        let labels = (DIVERGENCE + 1..self.len() as Action)
+            .take(MOST_SUGGESTIBLE)
+            .map(|action| self.shown(action));
+        let nearest = labels.min_by_key(|label| strsim::levenshtein(text, label));
+        nearest.map_or(String::new(), |label| format!("; the nearest is {label}"))
     }
 
     pub fn list(&self, actions: &[Action]) -> String {

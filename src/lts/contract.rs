@@ -27,9 +27,10 @@ pub(crate) fn contract(lts: &Lts, keeps_divergence: bool) -> Reduction {
     let mut classes = PagedVec::<State>::zeroed(lts.states() as usize);
     // The states whose transitions each class has.
     let (mut bounds, mut sources) = (PagedVec::<u32>::zeroed(1), PagedVec::new());
+    // Generators number a state before its successors, so from the last one the search stays shallow.
     for_each_component(
         lts.states(),
-        0..lts.states(),
+        (0..lts.states()).rev(),
         |state| lts.taus(state),
         |members| {
             let new_class = bounds.len() as State - 1;

@@ -34,9 +34,8 @@ impl Spellings {
 
     #[inline(always)]
     pub fn find(&self, spelling: &[u8]) -> Option<u32> {
-        self.numbers
-            .find(self.hasher.hash_one(spelling), |&number| self.get(number) == spelling)
-            .copied()
+        let mut candidates = self.numbers.iter_hash(self.hasher.hash_one(spelling)).copied();
+        candidates.find(|&number| self.get(number) == spelling)
     }
 
     #[inline(always)]

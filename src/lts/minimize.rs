@@ -31,8 +31,7 @@ pub(crate) struct Reduction {
 impl Bisimilarity {
     /// The system as [`minimize`] and the equations need it; `None` if that is as it is.
     pub fn prepare(self, lts: &Lts) -> Option<Reduction> {
-        let has_tau = || (0..lts.states()).any(|state| !lts.is_stable(state));
-        (self != Bisimilarity::Strong && has_tau())
+        (self != Bisimilarity::Strong && lts.has_tau())
             .then(|| super::contract(lts, self == Bisimilarity::DpBranching))
     }
 }

@@ -8,6 +8,7 @@ mod minimize;
 mod model;
 pub(crate) mod network;
 mod refine;
+mod route;
 mod spelled;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ pub(crate) use contract::contract;
 pub(crate) use label::{Spellings, gate, is_multi_action, parts, printable, unquoted};
 pub(crate) use minimize::{Bisimilarity, Reduction, minimize, reachable_part};
 pub(crate) use model::{Model, Steps};
+pub(crate) use route::shortest_route;
 pub(crate) use spelled::{Numbering, Spelled};
 
 use bytemuck::Zeroable;
@@ -109,6 +111,11 @@ impl Lts {
     }
 
     #[inline(always)]
+    pub fn degree(&self, state: State) -> u32 {
+        self.bounds[state as usize + 1] - self.bounds[state as usize]
+    }
+
+    #[inline(always)]
     pub fn steps(&self, state: State, action: Action) -> &[Transition] {
         self.outgoing(state).by(action)
     }
@@ -121,6 +128,10 @@ impl Lts {
     #[inline(always)]
     pub fn is_stable(&self, state: State) -> bool {
         self.outgoing(state).are_stable()
+    }
+
+    pub fn has_tau(&self) -> bool {
+        (0..self.states()).any(|state| !self.is_stable(state))
     }
 
     /// Adds the states of `other` after these.

@@ -4,7 +4,7 @@ mod dense;
 
 pub(crate) use dense::Deal;
 
-use crate::graph::Variable;
+use crate::graph::{BooleanGraph, Variable};
 use crate::mix::{mix_variable, reduce};
 
 /// A node's number, from 0. Node 0 is also the coordinator.
@@ -18,7 +18,7 @@ const RANGE_BITS: u32 = 12;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Partition {
-    /// Ranges for densely numbered variables, as in most files, and a hash for others
+    /// Keep neighbours together where the problem says which they are, as most files do, and else hash
     #[default]
     Auto,
     /// Scatter the variables evenly, whatever their numbers
@@ -32,13 +32,20 @@ pub enum Partition {
 pub(crate) enum Owners {
     One,
     Hashed { nodes: u32 },
+    ByNeighbourhood { nodes: u32 },
     Dealt(Deal),
 }
 
 impl Owners {
-    pub fn new(partition: Partition, nodes: u32, dense_count: Option<u32>) -> Owners {
-        match (partition, dense_count) {
+    pub fn new<G>(partition: Partition, nodes: u32, graph: &G, root: G::Variable) -> Owners
+    where
+        G: BooleanGraph + ?Sized,
+    {
+        match (partition, graph.dense_count()) {
             _ if nodes == 1 => Owners::One,
+            (Partition::Auto, _) if graph.neighbourhood(root).is_some() => {
+                Owners::ByNeighbourhood { nodes }
+            }
             (Partition::Auto | Partition::Hash, None) => Owners::Hashed { nodes },
             (Partition::Hash, Some(_)) => Owners::Dealt(Deal::shuffled(nodes)),
             (Partition::Range, None) => Owners::Dealt(Deal::in_ranges(nodes, RANGE_BITS)),
@@ -54,16 +61,20 @@ impl Owners {
     pub fn deal(&self) -> Option<Deal> {
         match *self {
             Owners::One => Some(Deal::in_ranges(1, 0)),
-            Owners::Hashed { .. } => None,
+            Owners::Hashed { .. } | Owners::ByNeighbourhood { .. } => None,
             Owners::Dealt(deal) => Some(deal),
         }
     }
 
     #[inline(always)]
-    pub fn owner<V: Variable>(&self, variable: V) -> NodeId {
+    pub fn owner<G: BooleanGraph + ?Sized>(&self, graph: &G, variable: G::Variable) -> NodeId {
         match *self {
             Owners::One => 0,
             Owners::Hashed { nodes } => reduce(mix_variable(variable, OWNER_SALT) as u32, nodes),
+            Owners::ByNeighbourhood { nodes } => reduce(
+                mix_variable(graph.neighbourhood(variable).unwrap_or(0), OWNER_SALT) as u32,
+                nodes,
+            ),
             Owners::Dealt(deal) => deal.owner(ordinal(variable)),
         }
     }
@@ -90,13 +101,49 @@ pub(crate) fn from_ordinal<V: Variable>(ordinal: u32) -> V {
 mod tests {
     use super::*;
 
+    use crate::{Operator, Sign, Successors};
+
+    /// Its count, and how many consecutive variables are a neighbourhood.
+    struct Keys(Option<u32>, Option<u64>);
+
+    impl BooleanGraph for Keys {
+        type Variable = u64;
+
+        fn successors(&self, _: u64, _: &mut Successors<u64>) -> Operator {
+            Operator::And
+        }
+
+        fn sign(&self, _: u64) -> Sign {
+            Sign::Nu
+        }
+
+        fn dense_count(&self) -> Option<u32> {
+            self.0
+        }
+
+        fn neighbourhood(&self, key: u64) -> Option<u64> {
+            Some(key / self.1?)
+        }
+    }
+
     #[test]
     fn hashing_balances_strided_keys() {
         for (stride, dense_count) in [(1, None), (1 << 32, None), (16, Some(1 << 20))] {
-            let owners = Owners::new(Partition::Hash, 16, dense_count);
-            let mut loads = [0; 16];
-            (0..16_000u64).for_each(|key| loads[owners.owner(key * stride) as usize] += 1);
+            let graph = Keys(dense_count, Some(u64::MAX));
+            let (owners, mut loads) = (Owners::new(Partition::Hash, 16, &graph, 0), [0; 16]);
+            (0..16_000u64).for_each(|key| loads[owners.owner(&graph, key * stride) as usize] += 1);
             assert!(loads.iter().all(|load| (850..1150).contains(load)), "{stride}: {loads:?}");
         }
+    }
+
+    #[test]
+    fn a_neighbourhood_has_one_owner_and_each_node_its_share_of_them() {
+        let graph = Keys(None, Some(10));
+        let (owners, mut loads) = (Owners::new(Partition::Auto, 4, &graph, 0), [0; 4]);
+        for first in (0..40_000).step_by(10) {
+            assert_eq!(owners.owner(&graph, first), owners.owner(&graph, first + 9));
+            loads[owners.owner(&graph, first) as usize] += 1;
+        }
+        assert!(loads.iter().all(|load| (850..1150).contains(load)), "{loads:?}");
     }
 }

@@ -137,7 +137,7 @@ impl<V: Copy> Config<V> {
             return Err(Error::NodeCount(options.nodes));
         }
         let nodes = options.nodes as u32;
-        let owners = Owners::new(options.partition, nodes, graph.dense_count());
+        let owners = Owners::new(options.partition, nodes, graph, query.root);
         let repays_an_array = |count: u32| {
             let fits = options.memory_limit.is_none_or(|limit| u64::from(count) * 16 <= limit);
             query.scope == Scope::All || (fits && count <= DENSE_SEARCH_LIMIT)

@@ -177,7 +177,11 @@ impl<V: Variable> Coordinator<V> {
         let Phase::Returning(done) = self.phase else { return 0 };
         let end = self.remainder.len().min(done + most);
         for member in &self.remainder[done..end] {
-            let witness = self.remainder[member.witness as usize].variable;
+            // Naming the witness costs a cache miss, and only a proof needs it.
+            let witness = match config.query.wants_proof() {
+                true => self.remainder[member.witness as usize].variable,
+                false => V::zeroed(),
+            };
             outbox.push(Kind::Assign, member.owner, witness, pack(member.index, member.value));
         }
         self.phase = Phase::Returning(end);

@@ -47,6 +47,7 @@ impl<G: BooleanGraph> Node<G> {
         }
         self.fan_out.begin(
             Kind::Justify,
+            &self.graph,
             self.config.owners,
             &mut self.outbox,
             &mut self.work_done,

@@ -8,7 +8,7 @@ use std::hash::{Hash, Hasher};
 use super::message::{Kind, Record};
 use super::outbox::Outbox;
 use super::work::Work;
-use crate::graph::Variable;
+use crate::graph::{BooleanGraph, Variable};
 use crate::partition::Owners;
 use crate::successors::Successors;
 
@@ -68,12 +68,25 @@ impl<V: Variable> FanOut<V> {
 
     /// Sends the group's first batch of messages.
     #[inline(always)]
-    pub fn begin(&mut self, kind: Kind, owners: Owners, outbox: &mut Outbox<V>, work: &mut Work) {
+    pub fn begin(
+        &mut self,
+        kind: Kind,
+        graph: &impl BooleanGraph<Variable = V>,
+        owners: Owners,
+        outbox: &mut Outbox<V>,
+        work: &mut Work,
+    ) {
         self.kind = kind;
-        self.resume(owners, outbox, work);
+        self.resume(graph, owners, outbox, work);
     }
 
-    pub fn resume(&mut self, owners: Owners, outbox: &mut Outbox<V>, work: &mut Work) {
+    pub fn resume(
+        &mut self,
+        graph: &impl BooleanGraph<Variable = V>,
+        owners: Owners,
+        outbox: &mut Outbox<V>,
+        work: &mut Work,
+    ) {
         let waiting = &self.successors.all()[self.sent..];
         let slice = &waiting[..waiting.len().min(self.batch_records)];
         if self.sent == self.batch_records {
@@ -86,11 +99,15 @@ impl<V: Variable> FanOut<V> {
             Owners::One => outbox.push_to(self.kind, 0, records),
             Owners::Hashed { .. } => outbox.push_all(
                 self.kind,
-                records.map(move |record| (owners.owner(record.variable), record)),
+                records.map(move |record| (owners.owner(graph, record.variable), record)),
+            ),
+            Owners::ByNeighbourhood { .. } => outbox.push_all(
+                self.kind,
+                records.map(move |record| (owners.owner(graph, record.variable), record)),
             ),
             Owners::Dealt(_) => outbox.push_all(
                 self.kind,
-                records.map(move |record| (owners.owner(record.variable), record)),
+                records.map(move |record| (owners.owner(graph, record.variable), record)),
             ),
         }
         let (count, is_done) = (slice.len(), slice.len() == waiting.len());

@@ -129,7 +129,7 @@ impl<G: BooleanGraph> Node<G> {
         }
         self.work_done.add(Operation::Variable, expanded);
         self.expanded_edges += fan_out.successors.all().len() as u64;
-        fan_out.begin(Kind::Exp, config.owners, &mut self.outbox, &mut self.work_done);
+        fan_out.begin(Kind::Exp, graph, config.owners, &mut self.outbox, &mut self.work_done);
         if config.order == Order::DepthFirst {
             self.outbox.flush_own();
         }

@@ -123,10 +123,11 @@ impl<G: BooleanGraph> Node<G> {
             effort_at_flush: 0,
             expanded_edges: 0,
         };
-        if config.owners.owner(config.query.root) == id {
+        if config.owners.owner(&node.graph, config.query.root) == id {
             let root = [Record { variable: config.query.root, word: ESSENTIAL }];
             node.handle_exp(id, &root);
-            node.stakes.root_index = Some(node.table.indices(&root, &mut node.scratch.indices)[0]);
+            let indices = node.table.visit(&root, &mut node.scratch.indices, |_, _, _| {});
+            node.stakes.root_index = Some(indices[0]);
         }
         if config.query.scope == Scope::All && config.dense.is_some() {
             node.sweep = Some(Sweep { action: Action::Seed, positions: 0..node.table.len() });
@@ -175,7 +176,12 @@ impl<G: BooleanGraph> Node<G> {
         if self.dependencies.has_answers() {
             self.propagate();
         } else if self.fan_out.is_paused() {
-            self.fan_out.resume(self.config.owners, &mut self.outbox, &mut self.work_done);
+            self.fan_out.resume(
+                &self.graph,
+                self.config.owners,
+                &mut self.outbox,
+                &mut self.work_done,
+            );
         } else if self.sweep.is_some() {
             self.continue_sweep();
         } else if let Some(stratum) = self.frontier.next_stratum() {

@@ -9,7 +9,9 @@
 //! won. The lowest region is closed and its tangles are new, so every pass learns something.
 
 use crate::edges::Edges;
-use crate::memory::{PagedVec, prefetch};
+use std::hint::select_unpredictable;
+
+use crate::memory::{BURST, PagedVec, prefetch};
 use crate::scc::for_each_component;
 
 /// The regions of solved vertices, by value. Regions of a pass are numbered above them.
@@ -68,7 +70,10 @@ struct Game<'a> {
     pass: u32,
     last_region: u32,
     /// The region in hand.
-    members: Vec<u32>,
+    members: PagedVec<u32>,
+    /// The moves to a burst of members, each as its source and its target.
+    moves: Vec<[u32; 2]>,
+    /// One more than a vertex's place among those that `learn` has reached.
     positions: PagedVec<u32>,
 }
 
@@ -81,12 +86,7 @@ pub(super) fn solve(
     patience: usize,
 ) -> bool {
     let count = vertices.len();
-    let mut unsolved: Vec<u64> = priorities
-        .iter()
-        .zip(0..)
-        .map(|(&priority, vertex)| u64::from(!priority) << 32 | vertex)
-        .collect();
-    unsolved.sort_unstable();
+    let mut unsolved = by_priority(priorities);
     vertices
         .iter_mut()
         .zip(0..)
@@ -100,7 +100,8 @@ pub(super) fn solve(
         escaping: Default::default(),
         pass: 0,
         last_region: WON[1] + 1,
-        members: Vec::new(),
+        members: PagedVec::new(),
+        moves: Vec::new(),
         positions,
     };
     let mut budget = patience.saturating_mul(count);
@@ -111,15 +112,13 @@ pub(super) fn solve(
         let restart = |vertex: &mut Vertex| vertex.exits = vertex.unsolved_and_owner / 2;
         match unsolved.len() > count / 8 {
             true => game.vertices.iter_mut().for_each(restart),
-            false => {
-                unsolved.iter().for_each(|&key| restart(&mut game.vertices[key as u32 as usize]))
-            }
+            false => unsolved.iter().for_each(|&key| restart(&mut game.vertices[key as usize / 2])),
         }
         let dominions = game.decompose(&unsolved);
         // The vertices of the pass are free again.
         game.pass = game.last_region + 1;
         for player in [false, true] {
-            game.members.clear();
+            game.members.truncate(0);
             let members = dominions
                 .iter()
                 .filter(|dominion| dominion.player == player)
@@ -129,9 +128,28 @@ pub(super) fn solve(
             });
             game.attract(player, WON[usize::from(player)]);
         }
-        unsolved.retain(|&key| !game.is_solved(key as u32));
+        let mut kept = 0;
+        for position in 0..unsolved.len() {
+            unsolved[kept] = unsolved[position];
+            kept += usize::from(!game.is_solved(unsolved[position] / 2));
+        }
+        unsolved.truncate(kept);
     }
     unsolved.is_empty()
+}
+
+/// The vertices from the greatest priority down, by radix sort. Each is doubled, and odd if its
+/// priority is good for `true`.
+fn by_priority(priorities: &[u32]) -> PagedVec<u32> {
+    let greatest = priorities.iter().copied().max().unwrap_or(0);
+    let (bits, mut keys) = (priorities.len().clamp(16, 2048).ilog2(), PagedVec::new());
+    keys.extend(priorities.iter().enumerate().map(|(vertex, own)| 2 * vertex as u32 + (!own & 1)));
+    for shift in (0..u32::BITS - greatest.leading_zeros()).step_by(bits as usize) {
+        let digit =
+            |key: u32| (greatest - priorities[key as usize / 2]) >> shift & ((1 << bits) - 1);
+        keys = Edges::sort(1 << bits, || keys.iter().map(|&key| (digit(key), key))).into_targets();
+    }
+    keys
 }
 
 impl Game<'_> {
@@ -166,25 +184,25 @@ impl Game<'_> {
     }
 
     /// One pass, up to the first region that has tangles with no escape, which it returns.
-    fn decompose(&mut self, mut unsolved: &[u64]) -> Vec<Tangle> {
+    fn decompose(&mut self, mut unsolved: &[u32]) -> Vec<Tangle> {
         self.pass = self.last_region + 1;
-        while let Some(top) = unsolved.iter().position(|&key| self.is_free(key as u32)) {
-            let (player_of, region) = (|key: u64| key >> 32 & 1 == 1, self.next_region());
+        while let Some(top) = unsolved.iter().position(|&key| self.is_free(key / 2)) {
+            let (player_of, region) = (|key: u32| key & 1 == 1, self.next_region());
             let player = player_of(unsolved[top]);
             let length = unsolved[top..]
                 .iter()
-                .take_while(|&&key| player_of(key) == player || !self.is_free(key as u32))
+                .take_while(|&&key| player_of(key) == player || !self.is_free(key / 2))
                 .count();
-            self.members.clear();
+            self.members.truncate(0);
             for &key in unsolved.split_off(..top + length).expect("they were counted") {
-                if self.is_free(key as u32) {
-                    self.join(key as u32, region, NO_MOVE);
+                if self.is_free(key / 2) {
+                    self.join(key / 2, region, NO_MOVE);
                 }
             }
             let heads = self.members.len();
             self.attract(player, region);
             if (0..heads).all(|head| self.stays(self.members[head], player, region)) {
-                let dominions = self.learn(player, region);
+                let dominions = self.learn(player, region, heads);
                 if !dominions.is_empty() {
                     return dominions;
                 }
@@ -208,11 +226,20 @@ impl Game<'_> {
     /// Adds to `members` all from where `player` can force the play to them.
     fn attract(&mut self, player: bool, region: u32) {
         let (mut done, free) = (0, WON[1] + 1..self.pass);
-        while let Some(&target) = self.members.get(done) {
-            done += 1;
-            self.prefetch_after(done);
-            for &source in self.predecessors.of(target) {
-                let vertex = &mut self.vertices[source as usize];
+        while done < self.members.len() {
+            let burst = done..self.members.len().min(done + BURST);
+            let Game { vertices, predecessors, members, moves, .. } = self;
+            predecessors.prefetch(members[burst.clone()].iter().copied());
+            moves.clear();
+            for &target in &members[burst.clone()] {
+                moves.extend(predecessors.of(target).iter().map(|&source| {
+                    prefetch(vertices.as_ptr().wrapping_add(source as usize));
+                    [source, target]
+                }));
+            }
+            let mut joining = members.appender(moves.len());
+            for &[source, target] in &*moves {
+                let vertex = &mut vertices[source as usize];
                 let is_trapped = if region <= WON[1] {
                     vertex.unsolved_and_owner -= 2;
                     vertex.unsolved_and_owner < 2
@@ -221,30 +248,17 @@ impl Game<'_> {
                     vertex.exits = vertex.exits.wrapping_sub(1);
                     vertex.exits == 0
                 };
-                if free.contains(&vertex.region) & ((vertex.owner() == player) | is_trapped) {
-                    (vertex.region, vertex.strategy) = (region, target);
-                    self.members.push(source);
-                }
+                let joins =
+                    free.contains(&vertex.region) & ((vertex.owner() == player) | is_trapped);
+                vertex.region = select_unpredictable(joins, region, vertex.region);
+                vertex.strategy = select_unpredictable(joins, target, vertex.strategy);
+                joining.push_if(joins, source);
             }
+            drop(joining);
+            done = burst.end;
             if !self.tangles.is_empty() {
-                self.attract_tangles(target, player, region);
+                burst.for_each(|member| self.attract_tangles(self.members[member], player, region));
             }
-        }
-    }
-
-    /// Each of the next members is one more cache miss away from being needed.
-    #[inline(always)]
-    fn prefetch_after(&self, done: usize) {
-        if let Some(&[soon, _, _, _, later, _, _, _, latest]) =
-            self.members.get(done + 4..done + 13)
-        {
-            self.predecessors.prefetch_bounds(latest);
-            prefetch(self.predecessors.of(later).as_ptr());
-            self.predecessors
-                .of(soon)
-                .iter()
-                .take(8)
-                .for_each(|&source| prefetch(&self.vertices[source as usize]));
         }
     }
 
@@ -277,28 +291,52 @@ impl Game<'_> {
         }
     }
 
-    /// Keeps the tangles of a closed region, and returns those with no escape.
-    fn learn(&mut self, player: bool, region: u32) -> Vec<Tangle> {
-        self.members
-            .iter()
-            .zip(0..)
-            .for_each(|(&member, position)| self.positions[member as usize] = position);
-        let mut moves = Edges::new();
-        for &member in &self.members {
-            let vertex = &self.vertices[member as usize];
-            let targets = if vertex.owner() == player {
-                std::slice::from_ref(&vertex.strategy)
-            } else {
-                self.successors.of(member)
-            };
-            moves.push(
-                targets
-                    .iter()
-                    .filter(|&&next| self.is_in(next, region))
-                    .map(|&next| self.positions[next as usize]),
-            );
+    /// The moves that the opponent has, or that `player` takes, at a member of a region.
+    fn choices(&self, member: u32, player: bool) -> &[u32] {
+        let vertex = &self.vertices[member as usize];
+        match vertex.owner() == player {
+            true => std::slice::from_ref(&vertex.strategy),
+            false => self.successors.of(member),
         }
-        let (count, mut learned) = (self.members.len() as u32, Vec::new());
+    }
+
+    /// The moves by which the opponent can leave a region from `members`.
+    fn escapes(&self, members: &[u32], player: bool, region: u32) -> impl Iterator<Item = u32> {
+        let choices = members.iter().flat_map(move |&member| self.choices(member, player));
+        choices.copied().filter(move |&next| !self.is_solved(next) && !self.is_in(next, region))
+    }
+
+    fn tangle(&self, members: &[u32], player: bool, escapes: Vec<u32>) -> Tangle {
+        let with_move = |&member: &u32| (member, self.vertices[member as usize].strategy);
+        Tangle { player, members: members.iter().map(with_move).collect(), escapes }
+    }
+
+    /// Keeps the tangles of a closed region, and returns those with no escape. Each has one of
+    /// the first `heads` members, since any other has a way to an earlier one.
+    fn learn(&mut self, player: bool, region: u32, heads: usize) -> Vec<Tangle> {
+        let mut reached = self.members[..heads].to_vec();
+        let (mut positions, mut moves) = (std::mem::take(&mut self.positions), Edges::new());
+        reached.iter().zip(1..).for_each(|(&head, place)| positions[head as usize] = place);
+        let mut has_escape = false;
+        while let Some(&member) = reached.get(moves.vertices() as usize) {
+            let inside = self.choices(member, player).iter().filter(|&&next| {
+                has_escape |= !self.is_solved(next) & !self.is_in(next, region);
+                self.is_in(next, region)
+            });
+            moves.push(inside.map(|&next| {
+                if positions[next as usize] == 0 {
+                    reached.push(next);
+                    positions[next as usize] = reached.len() as u32;
+                }
+                positions[next as usize] - 1
+            }));
+        }
+        reached.iter().for_each(|&member| positions[member as usize] = 0);
+        self.positions = positions;
+        if !has_escape {
+            return vec![self.tangle(&reached, player, Vec::new())];
+        }
+        let (count, mut learned) = (reached.len() as u32, Vec::new());
         let mut is_done = vec![false; count as usize];
         for_each_component(
             count,
@@ -310,24 +348,13 @@ impl Game<'_> {
                     .flat_map(|&position| moves.of(position))
                     .all(|&next| !is_done[next as usize])
                 {
-                    let members = component.iter().map(|&position| self.members[position as usize]);
-                    let exits = members
-                        .clone()
-                        .filter(|&member| self.vertices[member as usize].owner() != player)
-                        .flat_map(|member| self.successors.of(member));
-                    let mut escapes: Vec<u32> = exits
-                        .copied()
-                        .filter(|&next| !self.is_solved(next) && !self.is_in(next, region))
-                        .collect();
+                    let members = Vec::from_iter(
+                        component.iter().map(|&position| reached[position as usize]),
+                    );
+                    let mut escapes = Vec::from_iter(self.escapes(&members, player, region));
                     escapes.sort_unstable();
                     escapes.dedup();
-                    learned.push(Tangle {
-                        player,
-                        members: members
-                            .map(|member| (member, self.vertices[member as usize].strategy))
-                            .collect(),
-                        escapes,
-                    });
+                    learned.push(self.tangle(&members, player, escapes));
                 }
                 component.iter().for_each(|&position| is_done[position as usize] = true);
             },

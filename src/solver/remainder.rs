@@ -9,11 +9,11 @@ use bytemuck::Zeroable;
 use super::error::{Error, Limit};
 use super::message::Record;
 use super::parity::{self, Vertex};
-use super::table::Table;
 use crate::edges::Edges;
 use crate::graph::{BooleanGraph, Operator, Sign, Variable};
-use crate::memory::{BURST, PagedVec, prefetch_all};
-use crate::partition::{Deal, NodeId};
+use crate::hashed::HashedTable;
+use crate::memory::{BURST, PagedVec};
+use crate::partition::{NodeId, ordinal};
 use crate::scc::{for_each_component, mixed_cycle};
 use crate::successors::Successors;
 
@@ -122,48 +122,80 @@ fn edges_among<G: BooleanGraph>(
 ) -> Result<(Vec<Operator>, Edges), Limit> {
     let check = |count: usize, what| Limit::check_capacity(count as u64, i32::MAX as u64, what);
     check(members.len(), "variables gathered on one node")?;
-    let dense_count = graph.dense_count().filter(|&count| count as usize / 16 <= members.len());
-    let mut table = Table::new(dense_count.map(|count| (Deal::in_ranges(1, 0), count)), 0);
-    let (mut records, mut indices) = (Vec::new(), Vec::new());
-    // For each index in `table`, one more than the member that it is.
-    let mut member_at = PagedVec::<u32>::new();
-    for (first, batch) in (0..).step_by(LOOKUP_BATCH).zip(members.chunks(LOOKUP_BATCH)) {
-        records.extend(
-            batch
-                .iter()
-                .zip(first..)
-                .map(|(member, word)| Record { variable: member.variable, word }),
-        );
-        member_at.grow_to(table.len_after(records.len()));
-        for (record, &index) in records.iter().zip(table.indices(&records, &mut indices)) {
-            member_at[index as usize] = record.word + 1;
-        }
-        records.clear();
-    }
+    let (mut directory, mut places) = (Directory::of(graph, members), Vec::new());
     let (mut operators, mut edges, mut successors) = (Vec::new(), Edges::new(), Successors::new());
-    let (mut variables, mut ends, mut total) = (Vec::new(), Vec::new(), table.len());
+    let (mut variables, mut ends, mut total) = (Vec::new(), Vec::new(), members.len());
     for batch in members.chunks(BURST) {
         variables.extend(batch.iter().map(|member| member.variable));
         graph.prefetch(&variables);
         for variable in variables.drain(..) {
-            successors.clear();
             operators.push(graph.successors(variable, &mut successors));
-            records.extend(successors.iter().map(|&variable| Record { variable, word: 0 }));
-            ends.push(records.len());
+            successors.next_equation();
+            ends.push(successors.all().len());
         }
-        total += records.len();
+        total += successors.all().len();
         check(total, "variables and edges gathered on one node")?;
-        let (targets, mut start) = (table.indices(&records, &mut indices), 0);
-        prefetch_all(&member_at, targets.iter().map(|&index| index as usize));
-        for end in ends.drain(..) {
-            let own = &targets[std::mem::replace(&mut start, end)..end];
-            edges.push(
-                own.iter().filter_map(|&index| member_at.get(index as usize)?.checked_sub(1)),
-            );
-        }
-        records.clear();
+        directory.look_up(successors.all(), &mut places);
+        successors.reset();
+        // Closes up over the successors that are no members, with no branch on each.
+        let mut kept = 0;
+        let mut kept_before = Vec::from_iter((0..places.len()).map(|position| {
+            let (before, place) = (kept, places[position]);
+            places[kept] = place.wrapping_sub(1);
+            kept += usize::from(place != 0);
+            before
+        }));
+        kept_before.push(kept);
+        edges.extend(&places[..kept], ends.drain(..).map(|end| kept_before[end]));
     }
     Ok((operators, edges))
+}
+
+/// For each variable, one more than the member that it is, or 0.
+enum Directory<V: Variable> {
+    Dense(PagedVec<u32>),
+    Hashed(HashedTable<V, u32>),
+}
+
+impl<V: Variable> Directory<V> {
+    fn of(graph: &impl BooleanGraph<Variable = V>, members: &[Member<V>]) -> Self {
+        if let Some(count) =
+            graph.dense_count().filter(|&count| count as usize / 16 <= members.len())
+        {
+            let mut places = PagedVec::zeroed(count as usize);
+            for (member, place) in members.iter().zip(1..) {
+                places[ordinal(member.variable) as usize] = place;
+            }
+            return Directory::Dense(places);
+        }
+        let (mut table, mut indices) = (HashedTable::new(), [0; LOOKUP_BATCH]);
+        for (first, batch) in (1..).step_by(LOOKUP_BATCH).zip(members.chunks(LOOKUP_BATCH)) {
+            let (variable, indices) =
+                (|member: &Member<V>| member.variable, &mut indices[..batch.len()]);
+            table.visit(batch, variable, indices, |position, _, place| {
+                *place = first + position as u32
+            });
+        }
+        Directory::Hashed(table)
+    }
+
+    fn look_up(&mut self, variables: &[V], found: &mut Vec<u32>) {
+        found.clear();
+        match self {
+            Directory::Dense(places) => {
+                found.extend(variables.iter().map(|&variable| places[ordinal(variable) as usize]))
+            }
+            Directory::Hashed(table) => {
+                let indices = &mut vec![0; variables.len()];
+                table.visit(
+                    variables,
+                    |&variable| variable,
+                    indices,
+                    |_, _, place| found.push(*place),
+                );
+            }
+        }
+    }
 }
 
 struct Solution<'a, V> {

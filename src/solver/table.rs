@@ -153,9 +153,4 @@ impl<V: Variable> Table<V> {
         }
         indices
     }
-
-    /// The index of each record's variable, which is added if it is new.
-    pub fn indices<'a>(&mut self, records: &[Record<V>], buffer: &'a mut Vec<u32>) -> &'a [u32] {
-        self.visit(records, buffer, |_, _, _| {})
-    }
 }

@@ -190,8 +190,10 @@ fn variables(lesson: &Lesson<'_>) -> Vec<Variable> {
             1 => (operands.concat(), sign.to_string()),
             _ => (operands.join(&format!(" {word} ")), format!("{sign}, {word}")),
         };
-        let (owner, is_root) =
-            (lesson.config.owners.owner(variable), variable == lesson.config.query.root);
+        let (owner, is_root) = (
+            lesson.config.owners.owner(&lesson.graph, variable),
+            variable == lesson.config.query.root,
+        );
         Variable {
             equation: format!("{sign} {name} = {right_side}"),
             name,

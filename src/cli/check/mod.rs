@@ -17,7 +17,7 @@ use crate::encode::modal::Property;
 use crate::format::aut::Drawing;
 use crate::format::mcf::read_formula;
 use crate::format::{Input, seq};
-use crate::lts::{Action, Alphabet, Bisimilarity, DIVERGENCE, Lts, Numbering, TAU};
+use crate::lts::{Action, Alphabet, Bisimilarity, Lts, Numbering, TAU};
 use crate::memory::PagedVec;
 use crate::report::Narrator;
 use crate::{Error, Options};
@@ -85,8 +85,7 @@ pub(super) fn run(arguments: &Arguments, session: &Session) -> Result<Status, Fa
         models.ambiguous.as_ref().is_some_and(|&(_, i)| property.tells_apart(i, TAU)),
     )?;
     for action in property.unmatched.iter().take(MOST_WARNINGS) {
-        let nearest = nearest_label(action, &models.alphabet)
-            .map_or(String::new(), |label| format!("; the nearest is {label}"));
+        let nearest = models.alphabet.suggestion(action);
         session.warn(format_args!("{} matches no label{nearest}", action.escape_debug()));
     }
     if models.networks.is_empty() {
@@ -177,13 +176,6 @@ fn ending(state: &str, has_cycle: bool, is_deadlock: bool) -> String {
         _ => "",
     };
     format!("the model is in state {state}{remark}")
-}
-
-fn nearest_label(action: &str, alphabet: &Alphabet) -> Option<String> {
-    let labels = (DIVERGENCE + 1..alphabet.len() as Action)
-        .take(100_000)
-        .map(|action| alphabet.shown(action));
-    labels.min_by_key(|label| strsim::levenshtein(action, label))
 }
 
 /// `path` has the actions, and where their cycle begins.

@@ -126,13 +126,7 @@ impl Reader {
         };
         let ambiguous = self.ambiguity(&rules, input)?;
         let (inner, mut actions) = (&self.composer.alphabet, HashMap::default());
-        let has_steps: Vec<bool> = self
-            .leaves
-            .iter()
-            .map(|leaf| {
-                (0..leaf.component.lts.states()).any(|state| !leaf.component.lts.is_stable(state))
-            })
-            .collect();
+        let has_steps = Vec::from_iter(self.leaves.iter().map(|leaf| leaf.component.lts.has_tau()));
         // A component's own rule for tau must not make an alphabet have it.
         for rule in rules.iter_mut().filter(|rule| {
             rule.parties[0].label != TAU || has_steps[rule.parties[0].component as usize]

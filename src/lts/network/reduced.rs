@@ -4,17 +4,15 @@
 //! congruence for every rule, since a component's internal steps are never listed in one. Each of
 //! its runs stands for a run of the original.
 
-use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
-
-use foldhash::HashMap;
 
 use super::confluence::Confluence;
 use super::vector::{Vector, Wide, combine};
 use super::{Component, Move, Network, Party, Rule, RuleId};
 use crate::lts::{
     Action, Bisimilarity, DIVERGENCE, Lts, Reduction, State, TAU, Transition, minimize,
+    shortest_route,
 };
 
 pub(crate) struct Reduced<'a> {
@@ -248,28 +246,18 @@ impl<'a> Reduced<'a> {
                     || self.original.effective_label(Party { label: step.action, ..party })
                         == Some(label))
         };
-        let (mut queue, mut parents) =
-            (VecDeque::from([start]), HashMap::from_iter([(start, None)]));
-        while let Some(mut state) = queue.pop_front() {
-            let outgoing = self.original.components[number].lts.outgoing(state);
-            if let Some(&last) = outgoing.iter().find(|step| means(step, party.label, goal)) {
-                let mut path = vec![last];
-                while let Some((parent, step)) = parents[&state] {
-                    path.push(step);
-                    state = parent;
+        shortest_route(
+            (start, false),
+            |_| true,
+            |(state, _), visit| {
+                for step in self.original.components[number].lts.outgoing(state) {
+                    let acts = means(step, party.label, goal);
+                    if acts || means(step, TAU, self.class(number, start)) {
+                        visit(*step, acts);
+                    }
                 }
-                path.reverse();
-                return path;
-            }
-            for &step in outgoing.iter().filter(|step| means(step, TAU, self.class(number, start)))
-            {
-                parents.entry(step.target).or_insert_with(|| {
-                    queue.push_back(step.target);
-                    Some((state, step))
-                });
-            }
-        }
-        unreachable!("a state can do what its class can")
+            },
+        )
     }
 }
 

@@ -29,8 +29,8 @@ pub(super) fn split_well_founded(refiner: &Refiner<'_>, is_active_block: &[bool]
     signatures.reset(0);
     while let Some(state) = ready.pop() {
         let block = block_of[state as usize];
-        signatures.entries.push(entry(OWN_BLOCK, block));
-        signatures.entries.extend(lts.outgoing(state).iter().map(
+        signatures.in_hand.push(entry(OWN_BLOCK, block));
+        signatures.in_hand.extend(lts.outgoing(state).iter().map(
             |&Transition { action, target }| match block_of[target as usize] {
                 same if (action, same) == (TAU, block) => inert_entry(classes[target as usize]),
                 _ if is_active(target) => entry(BY_CLASS | action, classes[target as usize]),
@@ -38,8 +38,7 @@ pub(super) fn split_well_founded(refiner: &Refiner<'_>, is_active_block: &[bool]
             },
         ));
         classes[state as usize] = signatures.classify();
-        for &source in
-            refiner.predecessors().iter().flat_map(|predecessors| predecessors.of_state(state))
+        for &source in refiner.predecessors().iter().flat_map(|predecessors| predecessors.of(state))
         {
             pending[source as usize] -= 1;
             ready.extend((pending[source as usize] == 0 && is_active(source)).then_some(source));

@@ -6,12 +6,13 @@
 //!
 //! Invariant: a class is newer than those that its signature names.
 
-use std::hash::BuildHasher;
-
 use hashbrown::HashTable;
 
 use crate::lts::{Action, sort_and_dedup};
+use crate::memory::PagedVec;
+use crate::mix::stir_variable;
 
+const SALT: u64 = 0x3C6E_F372_FE94_F82B;
 /// The action of a tau step inside the block. It sorts last.
 const INERT: Action = Action::MAX;
 
@@ -30,13 +31,14 @@ pub(super) fn inert_entry(class: u32) -> u64 {
 
 #[derive(Default)]
 pub(super) struct Signatures {
-    /// The signatures of the classes, and after them the one in hand.
-    pub entries: Vec<u64>,
+    /// The signature in hand. Its entries may be in any order, and repeat.
+    pub in_hand: Vec<u64>,
+    /// The signatures of the classes.
+    entries: PagedVec<u64>,
     /// By class: where its signature ends.
-    ends: Vec<usize>,
+    ends: PagedVec<usize>,
     /// Each class, with the hash of its signature.
     classes: HashTable<(u32, u32)>,
-    hasher: foldhash::fast::RandomState,
 }
 
 impl Signatures {
@@ -46,8 +48,8 @@ impl Signatures {
             self.classes = HashTable::new();
         }
         self.classes.clear();
-        self.entries.clear();
-        self.ends.clear();
+        self.entries.truncate(0);
+        self.ends.truncate(0);
         self.ends.push(0);
     }
 
@@ -56,37 +58,56 @@ impl Signatures {
         self.ends.len()
     }
 
-    /// The class of the signature in hand, whose entries may be in any order and repeat.
+    /// Takes in the classes of plain signatures, and says what each of them is here.
+    pub fn absorb(&mut self, other: &Signatures) -> Vec<u32> {
+        let classes = other.ends.windows(2).map(|bounds| {
+            self.in_hand.extend(&other.entries[bounds[0]..bounds[1]]);
+            self.classify()
+        });
+        std::iter::once(UNSIGNED).chain(classes).collect()
+    }
+
+    /// Takes the signature in hand, and gives its class.
     #[inline(always)]
     pub fn classify(&mut self) -> u32 {
-        let Signatures { entries, ends, classes, hasher } = self;
-        let start = ends[ends.len() - 1];
-        let length = sort_and_dedup(&mut entries[start..], |entry| entry);
-        let (own, of) = (&entries[start..start + length], |class: u32| {
-            &entries[ends[class as usize - 1]..ends[class as usize]]
-        });
-        let inherited = own.split_last().filter(|&(&last, rest)| {
-            last > inert_entry(UNSIGNED) && is_subset(rest, of(last as u32))
-        });
+        let len = sort_and_dedup(&mut self.in_hand, |entry| entry);
+        self.in_hand.truncate(len);
+        let class = self.inherited().unwrap_or_else(|| self.intern());
+        self.in_hand.clear();
+        class
+    }
+
+    #[inline(always)]
+    fn of(&self, class: u32) -> &[u64] {
+        &self.entries[self.ends[class as usize - 1]..self.ends[class as usize]]
+    }
+
+    #[inline(always)]
+    fn inherited(&self) -> Option<u32> {
+        let (&last, rest) = self.in_hand.split_last()?;
+        (last > inert_entry(UNSIGNED) && is_subset(rest, self.of(last as u32)))
+            .then_some(last as u32)
+    }
+
+    #[inline(always)]
+    fn intern(&mut self) -> u32 {
+        let own = &self.in_hand[..];
+        let hash = own.iter().fold(SALT, |hash, &entry| stir_variable(entry, hash)) as u32;
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let known = inherited
-            .map(|(&last, _)| last as u32)
-            .ok_or_else(|| hasher.hash_one(own) as u32)
-            .or_else(|hash| {
-                let is_same =
-                    |&(class, other): &(u32, u32)| other == hash && of(class).iter().eq(own);
-                classes.find(spread(hash), is_same).map(|&(class, _)| class).ok_or(hash)
-            });
-        entries.truncate(if known.is_ok() { start } else { start + length });
-        known.unwrap_or_else(|hash| {
-            ends.push(start + length);
-            classes
-                .insert_unique(spread(hash), (ends.len() as u32 - 1, hash), |&(_, hash)| {
-                    spread(hash)
-                })
-                .get()
-                .0
-        })
+        for &(class, other) in self.classes.iter_hash(spread(hash)) {
+            // Most signatures are too short to repay a call of `memcmp`.
+            if other == hash
+                && self.of(class).len() == own.len()
+                && self.of(class).iter().zip(own).all(|(one, other)| one == other)
+            {
+                return class;
+            }
+        }
+        let class = self.ends.len() as u32;
+        self.entries.extend_from_slice(own);
+        self.ends.push(self.entries.len());
+        self.classes.insert_unique(spread(hash), (class, hash), |&(_, hash)| spread(hash));
+        class
     }
 }
 

@@ -159,7 +159,11 @@ impl Cluster<'_> {
     }
 
     /// Messages that are still on their way cannot change the verdict, and are dropped.
-    fn leave<V: Variable>(&mut self, value: bool, counters: Counters) -> Result<(), Error> {
+    pub(super) fn leave<V: Variable>(
+        &mut self,
+        value: bool,
+        counters: Counters,
+    ) -> Result<(), Error> {
         self.monitor.publish(self.link.rank(), counters);
         self.tell_all(&Notice::Goodbye {
             verdict: self.is_coordinator().then_some(value),

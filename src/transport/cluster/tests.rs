@@ -103,3 +103,53 @@ fn a_frame_that_is_too_long_is_refused_by_its_header() {
     let error = Cluster::new(Box::new(link), &Monitor::default()).close().unwrap_err();
     assert_eq!(error.to_string(), "node 1 sent a frame of 4294967295 bytes; the limit is 1048576");
 }
+
+/// Node 1 of three. Each poll brings the next of `arrivals`, and its own frames leave only at the last.
+struct Scripted {
+    arrivals: VecDeque<(NodeId, Notice)>,
+    arrived: Option<NodeId>,
+    frame: Vec<u8>,
+}
+
+impl Link for Scripted {
+    fn rank(&self) -> NodeId {
+        1
+    }
+
+    fn size(&self) -> u32 {
+        3
+    }
+
+    fn has_room(&mut self, _: NodeId) -> bool {
+        true
+    }
+
+    fn send(&mut self, _: NodeId, _: &mut dyn FnMut(&mut Vec<u8>)) {}
+
+    fn poll(&mut self, _: Duration) -> Result<(), Error> {
+        let (from, notice) = self.arrivals.pop_front().expect("the node waits for nothing more");
+        self.frame.clear();
+        wire::encode_notice(&notice, &mut self.frame);
+        self.arrived = Some(from);
+        Ok(())
+    }
+
+    fn receive(&mut self) -> Result<Option<(NodeId, &[u8])>, Error> {
+        Ok(self.arrived.take().map(|from| (from, &self.frame[..])))
+    }
+
+    fn is_flushed(&self) -> bool {
+        self.arrivals.is_empty()
+    }
+}
+
+#[test]
+fn a_coordinator_that_has_finished_is_not_lost_to_a_worker_that_still_sends() {
+    let (counters, monitor) = (crate::Counters::default(), Monitor::default());
+    let goodbye = |verdict| Notice::Goodbye { verdict, counters };
+    let arrivals =
+        [(0, goodbye(Some(true))), (2, goodbye(None)), (0, Notice::Done), (2, Notice::Vote(true))];
+    let link = Scripted { arrivals: arrivals.into(), arrived: None, frame: Vec::new() };
+    monitor.reset(3);
+    assert_eq!(Cluster::new(Box::new(link), &monitor).leave::<u32>(true, counters), Ok(()));
+}
