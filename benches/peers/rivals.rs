@@ -54,7 +54,7 @@ pub fn of(command: &[&str]) -> Vec<Program> {
                 ],
             )]
         }
-        ["linearize", ..] => {
+        ["linearize", "--model", ..] => {
             vec![Program::new("porcupine-rs", [[&["porcupine-peer"], command].concat()])]
         }
         _ => Vec::new(),

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::nearby::Nearby;
 use crate::encode::modal::{EquationId, Operand, Product, ROOT, Space};
 use crate::graph::Variable;
-use crate::lts::{Action, State, Transition};
+use crate::lts::{Action, Lts, State, Transition};
 use crate::solver::{Error, Options, Scope};
 use crate::{BooleanGraph, Solver};
 
@@ -146,6 +146,12 @@ impl<S: Variable> Path<S> {
         self.steps.iter().map(|step| step.action).collect()
     }
 
+    pub(super) fn map<T>(self, rename: impl Fn(S) -> T) -> Path<T> {
+        let step = |Transition { action, target }| Transition { action, target: rename(target) };
+        let steps = self.steps.into_iter().map(step).collect();
+        Path { start: rename(self.start), steps, cycle_from: self.cycle_from }
+    }
+
     /// The formula may enter its cycle later than the model does.
     fn with_shortest_stem(mut self) -> Self {
         while let Some(before) = self.cycle_from.and_then(|from| from.checked_sub(1))
@@ -166,20 +172,24 @@ impl<S: Variable + Ord> Evidence<S> {
         Evidence { transitions, path }
     }
 
-    pub(super) fn map<T>(self, rename: impl Fn(S) -> T) -> Evidence<T> {
-        let step =
-            |step: Transition<S>| Transition { action: step.action, target: rename(step.target) };
-        Evidence {
-            transitions: self
-                .transitions
-                .into_iter()
-                .map(|(source, own)| (rename(source), step(own)))
-                .collect(),
-            path: self.path.map(|Path { start, steps, cycle_from }| Path {
-                start: rename(start),
-                steps: steps.into_iter().map(step).collect(),
-                cycle_from,
-            }),
+    /// The transitions with their states numbered breadth-first, and the state that each number is.
+    pub(super) fn numbered(&self, initial: S) -> (Lts, Vec<S>) {
+        let by_source = self.transitions.chunk_by(|(one, _), (next, _)| one == next);
+        let mut steps: HashMap<S, _> = by_source.map(|own| (own[0].0, (None, own))).collect();
+        let (mut lts, mut states) = (Lts::new(), vec![initial]);
+        steps.entry(initial).or_default().0 = Some(0);
+        while let Some(state) = states.get(lts.states() as usize) {
+            for &(_, Transition { action, target }) in steps[state].1 {
+                let target = *steps.entry(target).or_default().0.get_or_insert_with(|| {
+                    states.push(target);
+                    states.len() as State - 1
+                });
+                lts.transitions.push(Transition { action, target });
+            }
+            let first = lts.bounds[lts.states() as usize] as usize;
+            lts.transitions[first..].sort_unstable();
+            lts.bounds.push(lts.transitions.len() as u32);
         }
+        (lts, states)
     }
 }

@@ -8,7 +8,7 @@ mod shortest;
 pub(crate) mod tests;
 
 pub(crate) use evidence::Evidence;
-pub(crate) use network::{NetworkEvidence, NetworkQuestion};
+pub(crate) use network::{NetworkEvidence, NetworkQuestion, Run};
 
 use crate::api::Engine;
 use crate::encode::modal::{Product, Property, ROOT, Stored};

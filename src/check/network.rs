@@ -6,7 +6,7 @@ use super::evidence::{Evidence, Path};
 use crate::api::Engine;
 use crate::encode::modal::{Computed, Product, Property, ROOT};
 use crate::lts::network::{Move, Reduced, Wide, bits_for, resize, with_width};
-use crate::lts::{Action, Transition};
+use crate::lts::{Action, Lts};
 use crate::solver::{Error, Limit, Options};
 
 /// What a search of the unreduced network may take, where it only makes the evidence shorter.
@@ -22,8 +22,8 @@ pub(crate) struct NetworkQuestion<'a> {
 
 pub(crate) enum NetworkEvidence {
     Run(Run),
-    /// Transitions with their sources.
-    Part(Vec<(Wide, Transition<Wide>)>),
+    /// A system that begins in state 0, and the vector of each of its states.
+    Part(Lts, Vec<Wide>),
 }
 
 /// A run of the user's network from its initial state.
@@ -88,19 +88,20 @@ impl<'a> NetworkQuestion<'a> {
         is_needed: bool,
         options: Options,
     ) -> Result<Option<NetworkEvidence>, Error> {
-        let found = with_width!(self.bits(), N in [1, 2, 4] => {
-            self.product::<N>().evidence(self.model.initial(), value, is_needed, options.clone())?.map(|evidence| evidence.map(resize))
-        });
-        match found {
-            Some(Evidence { path: Some(path), .. }) => {
-                Ok(Some(NetworkEvidence::Run(self.realise(&path)?)))
+        with_width!(self.bits(), N in [1, 2, 4] => {
+            let initial = self.model.initial();
+            match self.product::<N>().evidence(initial, value, is_needed, options.clone())? {
+                Some(Evidence { path: Some(path), .. }) => {
+                    Ok(Some(NetworkEvidence::Run(self.realise(&path.map(resize))?)))
+                }
+                Some(part) if self.model.is_original() => {
+                    let (lts, states) = part.numbered(initial);
+                    Ok(Some(NetworkEvidence::Part(lts, states.into_iter().map(resize).collect())))
+                }
+                Some(_) if is_needed => self.unreduced_evidence(value, is_needed, options),
+                _ => Ok(None),
             }
-            Some(Evidence { transitions, .. }) if self.model.is_original() => {
-                Ok(Some(NetworkEvidence::Part(transitions)))
-            }
-            Some(_) if is_needed => self.unreduced_evidence(value, is_needed, options),
-            _ => Ok(None),
-        }
+        })
     }
 
     fn unreduced_evidence(

@@ -78,15 +78,22 @@ pub(super) struct Dependencies {
     /// From the top bit down: the dependant's node, its index there, and the next link.
     entries: PagedVec<u64>,
     walks: VecDeque<Walk>,
+    forgotten: usize,
 }
 
 impl Dependencies {
     pub fn new(widths: Widths) -> Dependencies {
-        Dependencies { widths, entries: PagedVec::new(), walks: VecDeque::new() }
+        Dependencies { widths, entries: PagedVec::new(), walks: VecDeque::new(), forgotten: 0 }
     }
 
+    /// How many were ever stored.
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.forgotten + self.entries.len()
+    }
+
+    /// Gives the memory back. No list may be answered or added to after this.
+    pub fn forget(&mut self) {
+        self.forgotten += std::mem::take(&mut self.entries).len();
     }
 
     pub fn bytes(&self) -> usize {
@@ -124,7 +131,7 @@ impl Dependencies {
     /// Takes one step in each of up to `most` walks.
     #[inline(always)]
     pub fn next_answers<'a>(&mut self, most: usize, buffer: &'a mut Vec<Answer>) -> &'a [Answer] {
-        let Dependencies { widths, ref entries, ref mut walks } = *self;
+        let Dependencies { widths, ref entries, ref mut walks, .. } = *self;
         let steps = most.min(walks.as_slices().0.len());
         let front = &mut walks.as_mut_slices().0[..steps];
         prefetch_all(entries, front.iter().map(|walk| walk.next.0 as usize - 1));

@@ -319,6 +319,9 @@ impl<G: BooleanGraph> Node<G> {
             ),
             Command::Gather { stratum, last } => {
                 self.stakes.nobody_waits = last;
+                if last {
+                    self.dependencies.forget();
+                }
                 (Action::Gather { stratum }, self.frontier.maybe_open(stratum))
             }
             Command::List => (Action::List, 0..self.table.len()),

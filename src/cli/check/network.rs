@@ -1,15 +1,12 @@
 //! `dsolve check` on a network.
 
-use foldhash::HashMap;
-
 use super::{Diagnostic, ending, seek_evidence, write_path};
-use crate::check::{NetworkEvidence, NetworkQuestion};
+use crate::check::{NetworkEvidence, NetworkQuestion, Run};
 use crate::cli::answer::Answer;
 use crate::cli::failure::Failure;
 use crate::cli::output::Extension;
 use crate::cli::session::Session;
-use crate::lts::network::Wide;
-use crate::lts::{Action, Spelled, Transition};
+use crate::lts::{Spelled, State};
 use crate::report::Narrator;
 
 /// The product of a network this narrow is small, so evidence is sought whatever it is likely to be.
@@ -63,34 +60,24 @@ fn drawing(
     evidence: &NetworkEvidence,
     Narrator { network, alphabet }: Narrator<'_>,
 ) -> (Spelled, Vec<String>) {
-    type Position = (usize, Wide);
-    let mut steps = HashMap::<Position, Vec<(Action, Position)>>::default();
-    let start = (0, network.initial());
-    match evidence {
-        NetworkEvidence::Run(run) => {
-            let mut source = start;
-            for (step, number) in run.moves.iter().zip(1..) {
-                let target = (
-                    run.cycle_from.filter(|_| number == run.moves.len()).unwrap_or(number),
-                    step.target,
-                );
-                steps.insert(std::mem::replace(&mut source, target), vec![(step.action, target)]);
-            }
-        }
-        NetworkEvidence::Part(transitions) => {
-            for &(source, Transition { action, target }) in transitions {
-                steps.entry((0, source)).or_default().push((action, (0, target)));
-            }
-        }
-    }
     let mut captions = Vec::new();
-    let part = Spelled::explore(start, |position, add| {
-        captions.push(network.state_name(position.1));
-        steps
-            .get(&position)
-            .into_iter()
-            .flatten()
-            .for_each(|&(action, target)| add(alphabet.spelling(action), target));
+    let part = Spelled::explore(0, |state: State, add| match evidence {
+        NetworkEvidence::Run(Run { moves, cycle_from, .. }) => {
+            let done = &moves[..state as usize];
+            captions.push(
+                network.state_name(done.last().map_or(network.initial(), |step| step.target)),
+            );
+            if let Some(step) = moves.get(done.len()) {
+                let next = cycle_from.filter(|_| done.len() + 1 == moves.len());
+                add(alphabet.spelling(step.action), next.map_or(state + 1, |from| from as State));
+            }
+        }
+        NetworkEvidence::Part(lts, vectors) => {
+            captions.push(network.state_name(vectors[state as usize]));
+            lts.outgoing(state)
+                .iter()
+                .for_each(|step| add(alphabet.spelling(step.action), step.target));
+        }
     });
     (part, captions)
 }

@@ -39,6 +39,7 @@ pub(super) struct Signatures {
     ends: PagedVec<usize>,
     /// Each class, with the hash of its signature.
     classes: HashTable<(u32, u32)>,
+    latest: u32,
 }
 
 impl Signatures {
@@ -48,6 +49,7 @@ impl Signatures {
             self.classes = HashTable::new();
         }
         self.classes.clear();
+        self.latest = UNSIGNED;
         self.entries.truncate(0);
         self.ends.truncate(0);
         self.ends.push(0);
@@ -72,9 +74,20 @@ impl Signatures {
     pub fn classify(&mut self) -> u32 {
         let len = sort_and_dedup(&mut self.in_hand, |entry| entry);
         self.in_hand.truncate(len);
-        let class = self.inherited().unwrap_or_else(|| self.intern());
+        // Neighbouring states are often alike.
+        if self.latest == UNSIGNED || !self.is_in_hand(self.latest) {
+            self.latest = self.inherited().unwrap_or_else(|| self.intern());
+        }
         self.in_hand.clear();
-        class
+        self.latest
+    }
+
+    /// Most signatures are too short to repay a call of `memcmp`.
+    #[inline(always)]
+    fn is_in_hand(&self, class: u32) -> bool {
+        let known = self.of(class);
+        known.len() == self.in_hand.len()
+            && known.iter().zip(&self.in_hand).all(|(one, other)| one == other)
     }
 
     #[inline(always)]
@@ -95,11 +108,7 @@ impl Signatures {
         let hash = own.iter().fold(SALT, |hash, &entry| stir_variable(entry, hash)) as u32;
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         for &(class, other) in self.classes.iter_hash(spread(hash)) {
-            // Most signatures are too short to repay a call of `memcmp`.
-            if other == hash
-                && self.of(class).len() == own.len()
-                && self.of(class).iter().zip(own).all(|(one, other)| one == other)
-            {
+            if other == hash && self.is_in_hand(class) {
                 return class;
             }
         }

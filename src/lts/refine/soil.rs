@@ -15,6 +15,8 @@ use crate::memory::BURST;
 const WORD: usize = usize::BITS as usize;
 /// The words of flags that one thread fills at a time.
 const SCANNED_WORDS: usize = if cfg!(test) { 1 } else { 128 };
+/// The states that a scan skips at a time, on its way to a step's source.
+const STRIDE: usize = if cfg!(test) { 2 } else { 16 };
 /// If one in this many states has moved, nearly all are dirty.
 const MOVES_FOR_ALL: usize = if cfg!(test) { 2 } else { 3 };
 /// If one in this many has, a scan is as quick as the predecessors.
@@ -45,10 +47,7 @@ impl Refiner<'_> {
     }
 
     fn scan(&self, first_new: usize, is_dirty: &mut FixedBitSet) {
-        let (lts, mut has_moved) = (self.lts, FixedBitSet::with_capacity(is_dirty.len()));
-        for states in self.partition.newcomers(first_new) {
-            states.iter().for_each(|&state| has_moved.insert(state as usize));
-        }
+        let (lts, block_of) = (self.lts, &self.partition.block_of[..]);
         let slices = is_dirty.as_mut_slice().par_chunks_mut(SCANNED_WORDS).enumerate();
         slices.for_each(|(number, words)| {
             let first = number * SCANNED_WORDS * WORD;
@@ -57,7 +56,10 @@ impl Refiner<'_> {
             let mut source = 0;
             // One loop over the steps of many states has far fewer ends to mispredict.
             for (&Transition { action, target }, position) in steps.iter().zip(bounds[0]..) {
-                if has_moved[target as usize] {
+                if block_of[target as usize] as usize >= first_new {
+                    while bounds.get(source + STRIDE).is_some_and(|&bound| bound <= position) {
+                        source += STRIDE;
+                    }
                     while bounds[source + 1] <= position {
                         source += 1;
                     }
