@@ -129,6 +129,7 @@ pub trait BooleanGraph: Sync {
     /// [`Partition::Auto`](crate::Partition::Auto) gives variables of one neighbourhood to one node,
     /// so that the edges among them stay there. It is `Some` for all variables or for none, and
     /// any part of the search should span far more neighbourhoods than there are nodes.
+    /// A dense graph is not asked: its neighbours are the variables with nearby numbers.
     #[inline]
     fn neighbourhood(&self, _variable: Self::Variable) -> Option<u64> {
         None

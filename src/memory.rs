@@ -149,8 +149,12 @@ impl<T: Copy + Zeroable> PagedVec<T> {
     #[cold]
     fn reallocate(&mut self, needed: usize) {
         const { assert!(align_of::<T>() <= 4096 && size_of::<T>() > 0) };
-        // Half as much again, not twice: address space may be limited too.
-        let wanted = needed.max(self.capacity + self.capacity / 2).max(16);
+        // Each remapping interrupts the other cores, so a small mapping grows quickly. A large
+        // one grows by half: address space may be limited too.
+        let is_small_mapping =
+            (MAPPED_FROM..HUGE_PAGE / 2).contains(&(self.capacity * size_of::<T>()));
+        let more = if is_small_mapping { 3 * self.capacity } else { self.capacity / 2 };
+        let wanted = needed.max(self.capacity + more).max(16);
         let mut bytes = wanted.checked_mul(size_of::<T>()).expect("array size fits in usize");
         // A huge page is all in memory once it is touched, so a small array must not have one.
         bytes = match needed * size_of::<T>() {

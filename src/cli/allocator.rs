@@ -19,6 +19,11 @@ pub(super) fn allow_huge_pages() {
     let _ = rustix::thread::disable_transparent_huge_pages(false);
 }
 
+/// For a command whose later stages fill mapped arrays, which cannot reuse what the heap keeps.
+pub(super) fn give_back_freed_memory() {
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+}
+
 #[inline(always)]
 fn granted(block: *mut u8) -> *mut u8 {
     if block.is_null() { refused() } else { block }

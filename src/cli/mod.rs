@@ -146,6 +146,9 @@ impl Command {
 pub fn main() -> ! {
     let Cli { command, common } = Cli::parse();
     allocator::allow_huge_pages();
+    if matches!(command, Command::Compare(_) | Command::Reduce(_)) {
+        allocator::give_back_freed_memory();
+    }
     let session = Session::begin(common, command.solving().unwrap_or_default(), command.answers());
     let work = std::panic::AssertUnwindSafe(|| {
         watchdog::start(session).and_then(|()| command.run(session))

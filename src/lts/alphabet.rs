@@ -6,7 +6,9 @@
 use super::label::{Spellings, gate, parts, printable, unquoted};
 use super::{Action, DIVERGENCE, TAU};
 
+/// These bound the time that a suggestion takes.
 const MOST_SUGGESTIBLE: usize = 100_000;
+const COMPARED_CHARACTERS: usize = 80;
 
 /// The user's choices.
 #[derive(Clone, Debug, Default)]
@@ -170,7 +172,9 @@ impl Alphabet {
         let labels = (DIVERGENCE + 1..self.len() as Action)
             .take(MOST_SUGGESTIBLE)
             .map(|action| self.shown(action));
-        let nearest = labels.min_by_key(|label| strsim::levenshtein(text, label));
+        let start = |text: &str| String::from_iter(text.chars().take(COMPARED_CHARACTERS));
+        let text = start(text);
+        let nearest = labels.min_by_key(|label| strsim::levenshtein(&text, &start(label)));
         nearest.map_or(String::new(), |label| format!("; the nearest is {label}"))
     }
 

@@ -43,7 +43,7 @@ impl Owners {
     {
         match (partition, graph.dense_count()) {
             _ if nodes == 1 => Owners::One,
-            (Partition::Auto, _) if graph.neighbourhood(root).is_some() => {
+            (Partition::Auto, None) if graph.neighbourhood(root).is_some() => {
                 Owners::ByNeighbourhood { nodes }
             }
             (Partition::Auto | Partition::Hash, None) => Owners::Hashed { nodes },
@@ -101,7 +101,7 @@ pub(crate) fn from_ordinal<V: Variable>(ordinal: u32) -> V {
 mod tests {
     use super::*;
 
-    use crate::{Operator, Sign, Successors};
+    use crate::{Operator, Sign, Solver, Successors};
 
     /// Its count, and how many consecutive variables are a neighbourhood.
     struct Keys(Option<u32>, Option<u64>);
@@ -134,6 +134,13 @@ mod tests {
             (0..16_000u64).for_each(|key| loads[owners.owner(&graph, key * stride) as usize] += 1);
             assert!(loads.iter().all(|load| (850..1150).contains(load)), "{stride}: {loads:?}");
         }
+    }
+
+    #[test]
+    fn a_dense_graph_with_neighbourhoods_is_solved_whole() {
+        let mut count = 0;
+        Solver::new(&Keys(Some(50), Some(10))).nodes(2).solve_all(0, |_| count += 1).unwrap();
+        assert_eq!(count, 50);
     }
 
     #[test]

@@ -96,8 +96,9 @@ impl Dependencies {
         self.forgotten += std::mem::take(&mut self.entries).len();
     }
 
+    /// At their most.
     pub fn bytes(&self) -> usize {
-        self.entries.bytes() + self.walks.capacity() * size_of::<Walk>()
+        self.len() * size_of::<u64>() + self.walks.capacity() * size_of::<Walk>()
     }
 
     /// Checks that `more` entries, and as many new variables as that, can still be numbered.

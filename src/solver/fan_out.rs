@@ -94,7 +94,7 @@ impl<V: Variable> FanOut<V> {
         }
         let records =
             slice.iter().zip(&self.words).map(|(&variable, &word)| Record { variable, word });
-        // One loop for each way to find the owner.
+        // The arms look alike, but each is compiled to a loop that knows how to find the owner.
         match owners {
             Owners::One => outbox.push_to(self.kind, 0, records),
             Owners::Hashed { .. } => outbox.push_all(

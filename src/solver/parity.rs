@@ -8,9 +8,9 @@
 //! components of a region that is closed towards lower ones are tangles, and one with no escape is
 //! won. The lowest region is closed and its tangles are new, so every pass learns something.
 
-use crate::edges::Edges;
 use std::hint::select_unpredictable;
 
+use crate::edges::Edges;
 use crate::memory::{BURST, PagedVec, prefetch};
 use crate::scc::for_each_component;
 
@@ -333,6 +333,7 @@ impl Game<'_> {
         }
         reached.iter().for_each(|&member| positions[member as usize] = 0);
         self.positions = positions;
+        // Then all of it is won, however many tangles it has.
         if !has_escape {
             return vec![self.tangle(&reached, player, Vec::new())];
         }

@@ -64,6 +64,7 @@ fn a_near_bug_of_a_huge_network_is_found_and_replayed() {
     sandbox
         .run("replay wide.exp wrong.seq")
         .fails_with("wrong.seq:3:1: at step 2 the model cannot do lock(2, a)");
+    sandbox.pipe(b"\"lok(17, a)\"", "replay wide.exp -").fails_with("the nearest is lock(17, a)");
     sandbox.pipe(b"lock(1, a)", "replay wide.exp -").fails_with("a label needs double quotes");
     rings(&sandbox, "ten", "a", (10, 12));
     sandbox.write("few.aut", "des (0,3,4)\n(0,a,1)\n(1,a,2)\n(2,a,3)");

@@ -122,8 +122,8 @@ impl Round {
         for &block in &self.touched {
             let tally = &mut tallies[block as usize];
             let cost = std::mem::take(&mut tally.work) as usize;
-            // One state is a class of its own, without being signed.
-            let cost = if blocks[block as usize].size == 1 { 1 } else { cost };
+            // One dirty state is a class of its own, without being signed.
+            let cost = if tally.count == 1 { 1 } else { cost };
             tally.was_costly |= cost >= LITTLE_WORK;
             if !tally.is_held && cost >= LITTLE_WORK.max(DISPROPORTION * self.soiling) {
                 (tally.is_held, self.debt) = (true, self.debt + cost);
@@ -165,7 +165,7 @@ impl Round {
         }
     }
 
-    /// The large ones among the blocks that have been costly since the first round.
+    /// The large ones among the blocks that have been costly since the last deep pass.
     pub fn active_blocks(&self, partition: &Partition) -> Vec<bool> {
         let was_costly =
             |block: usize| self.tallies.get(block).is_some_and(|tally| tally.was_costly);

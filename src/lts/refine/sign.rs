@@ -10,7 +10,7 @@ use super::{LITTLE_WORK, Refiner};
 use crate::lts::{State, TAU, Transition};
 use crate::memory::prefetch;
 
-const AHEAD: usize = 8;
+const STATES_AHEAD: usize = 8;
 /// Each thread gets about this many tasks, so that none waits long for the last.
 const TASKS_PER_THREAD: usize = 16;
 
@@ -100,10 +100,12 @@ impl Refiner<'_> {
         let inert = entry(TAU, block_of[dirty[0] as usize]);
         signatures.reset(dirty.len());
         for (position, (&state, class)) in dirty.iter().zip(classes).enumerate() {
-            if let Some(&[later, .., latest]) = dirty[position..].get(AHEAD..2 * AHEAD) {
+            if let Some(&[later, .., latest]) =
+                dirty[position..].get(STATES_AHEAD..2 * STATES_AHEAD)
+            {
                 prefetch(lts.bounds.as_ptr().wrapping_add(latest as usize));
                 prefetch(lts.outgoing(later).as_ptr());
-                let next = lts.outgoing(dirty[position + AHEAD / 2]).first();
+                let next = lts.outgoing(dirty[position + STATES_AHEAD / 2]).first();
                 prefetch(
                     block_of.as_ptr().wrapping_add(next.map_or(0, |step| step.target as usize)),
                 );
