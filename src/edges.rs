@@ -1,6 +1,6 @@
 //! A stored graph without labels, in two flat arrays.
 
-use crate::memory::{PagedVec, prefetch_all};
+use crate::memory::{PagedVec, prefetch_rows};
 
 /// The edges of `v` go to `targets[bounds[v]..bounds[v + 1]]`.
 #[derive(Hash)]
@@ -56,8 +56,7 @@ impl Edges {
     /// Starts loading the edges of a burst of vertices.
     #[inline(always)]
     pub fn prefetch(&self, sources: impl Iterator<Item = u32> + Clone) {
-        prefetch_all(&self.bounds, sources.clone().map(|source| source as usize));
-        prefetch_all(&self.targets, sources.map(|source| self.bounds[source as usize] as usize));
+        prefetch_rows(&self.bounds, &self.targets, sources);
     }
 
     pub fn vertices(&self) -> u32 {

@@ -26,6 +26,17 @@ pub(crate) fn prefetch_all<T>(values: &[T], positions: impl Iterator<Item = usiz
     positions.take(BURST).for_each(|position| prefetch(values.as_ptr().wrapping_add(position)));
 }
 
+/// Starts loading a burst of `rows`, each of which begins at its entry in `bounds`.
+#[inline(always)]
+pub(crate) fn prefetch_rows<T>(
+    bounds: &[u32],
+    values: &[T],
+    rows: impl Iterator<Item = u32> + Clone,
+) {
+    prefetch_all(bounds, rows.clone().map(|row| row as usize));
+    prefetch_all(values, rows.map(|row| bounds[row as usize] as usize));
+}
+
 #[inline(always)]
 pub(crate) fn prefetch<T>(value: *const T) {
     #[cfg(target_arch = "x86_64")]

@@ -175,20 +175,13 @@ impl<S: Variable + Ord> Evidence<S> {
     /// The transitions with their states numbered breadth-first, and the state that each number is.
     pub(super) fn numbered(&self, initial: S) -> (Lts, Vec<S>) {
         let by_source = self.transitions.chunk_by(|(one, _), (next, _)| one == next);
-        let mut steps: HashMap<S, _> = by_source.map(|own| (own[0].0, (None, own))).collect();
-        let (mut lts, mut states) = (Lts::new(), vec![initial]);
-        steps.entry(initial).or_default().0 = Some(0);
-        while let Some(state) = states.get(lts.states() as usize) {
-            for &(_, Transition { action, target }) in steps[state].1 {
-                let target = *steps.entry(target).or_default().0.get_or_insert_with(|| {
-                    states.push(target);
-                    states.len() as State - 1
-                });
-                lts.transitions.push(Transition { action, target });
-            }
-            let first = lts.bounds[lts.states() as usize] as usize;
-            lts.transitions[first..].sort_unstable();
-            lts.bounds.push(lts.transitions.len() as u32);
+        let steps: HashMap<S, _> = by_source.map(|own| (own[0].0, own)).collect();
+        let (mut lts, states) = Lts::explore(initial, |state, add| {
+            let own = steps.get(&state).copied().unwrap_or_default();
+            own.iter().for_each(|(_, step)| add(step.action, step.target));
+        });
+        for state in lts.bounds.windows(2) {
+            lts.transitions[state[0] as usize..state[1] as usize].sort_unstable();
         }
         (lts, states)
     }

@@ -14,7 +14,7 @@ use fixedbitset::FixedBitSet;
 use crate::edges::Edges;
 use crate::format::dimacs::{CONFLICT, Clauses};
 use crate::graph::{BooleanGraph, Operator, Sign};
-use crate::memory::{PagedVec, prefetch_all};
+use crate::memory::{PagedVec, prefetch_rows};
 use crate::successors::Successors;
 
 /// One in this many variables. It also bounds the number of passes.
@@ -149,13 +149,8 @@ impl BooleanGraph for Horn<'_> {
         self.rules.prefetch(
             variables.iter().copied().filter(|&variable| variable <= self.clauses.variables),
         );
-        let clauses =
-            || variables.iter().filter_map(|&variable| Some(self.clause(variable)? as usize));
-        prefetch_all(&self.clauses.bounds, clauses());
-        prefetch_all(
-            &self.clauses.bodies,
-            clauses().map(|clause| self.clauses.bounds[clause] as usize),
-        );
+        let clauses = variables.iter().filter_map(|&variable| self.clause(variable));
+        prefetch_rows(&self.clauses.bounds, &self.clauses.bodies, clauses);
     }
 }
 

@@ -110,6 +110,10 @@ impl Verbs {
     fn of(&self, operation: &Operation) -> Option<Verb> {
         self.0.iter().find(|(name, _)| *name == operation.function).map(|&(_, verb)| verb)
     }
+
+    fn has_argument(&self, operation: &Operation) -> bool {
+        !matches!(self.of(operation), Some(Verb::Read | Verb::Take | Verb::Lock(_)))
+    }
 }
 
 /// What is needed to turn operations into steps.
@@ -135,15 +139,14 @@ impl Reading {
         let are_pairs = operations.iter().all(|operation| {
             operation.key == NIL && self.pair(operation.argument, values).is_some()
         });
-        let takes_none = |operation: &Operation| {
-            matches!(self.verbs.of(operation), Some(Verb::Read | Verb::Take | Verb::Lock(_)))
-        };
         let has_only_a_key = |operation: &Operation| {
             matches!(self.pairs[&operation.argument], Some([_, NIL]))
                 || self.kind == Kind::CasRegister
         };
         if are_pairs
-            && operations.iter().any(|operation| takes_none(operation) && has_only_a_key(operation))
+            && operations
+                .iter()
+                .any(|operation| !self.verbs.has_argument(operation) && has_only_a_key(operation))
         {
             for operation in operations {
                 [operation.key, operation.argument] =
@@ -293,8 +296,7 @@ impl Script {
     /// Such as `write 3` or `get "k" -> "v"`.
     pub fn describe(&self, operation: &Operation) -> String {
         let values = &self.history.values;
-        let has_argument =
-            !matches!(self.verbs.of(operation), Some(Verb::Read | Verb::Take | Verb::Lock(_)));
+        let has_argument = self.verbs.has_argument(operation);
         let parts = [
             (" ", Some(operation.key).filter(|&key| key != NIL)),
             (" ", has_argument.then_some(operation.argument)),

@@ -25,7 +25,7 @@ pub(crate) use spelled::{Numbering, Spelled};
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use crate::memory::{PagedVec, prefetch_all};
+use crate::memory::{PagedVec, prefetch_rows};
 
 pub(crate) type State = u32;
 /// A label's meaning, as an [`Alphabet`] numbers it.
@@ -149,8 +149,7 @@ impl Lts {
     /// Starts loading the transitions of a burst of states.
     #[inline(always)]
     pub fn prefetch(&self, states: impl Iterator<Item = State> + Clone) {
-        prefetch_all(&self.bounds, states.clone().map(|state| state as usize));
-        prefetch_all(&self.transitions, states.map(|state| self.bounds[state as usize] as usize));
+        prefetch_rows(&self.bounds, &self.transitions, states);
     }
 }
 

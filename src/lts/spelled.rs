@@ -1,6 +1,5 @@
 //! A transition system as a file has it, before its labels are given a meaning.
 
-use std::collections::hash_map::Entry;
 use std::hash::Hash;
 
 use foldhash::HashMap;
@@ -38,21 +37,10 @@ impl Spelled {
         initial: S,
         mut steps: impl FnMut(S, &mut dyn FnMut(&[u8], S)),
     ) -> Spelled {
-        let (mut lts, mut spellings) = (Lts::new(), Spellings::default());
-        let (mut states, mut numbers) = (vec![initial], HashMap::from_iter([(initial, 0)]));
-        while let Some(&state) = states.get(lts.states() as usize) {
-            steps(state, &mut |spelling, successor| {
-                let target = match numbers.entry(successor) {
-                    Entry::Occupied(known) => *known.get(),
-                    Entry::Vacant(new) => {
-                        states.push(successor);
-                        *new.insert(states.len() as State - 1)
-                    }
-                };
-                lts.transitions.push(Transition { action: spellings.intern(spelling), target });
-            });
-            lts.bounds.push(lts.transitions.len() as u32);
-        }
+        let mut spellings = Spellings::default();
+        let (lts, _) = Lts::explore(initial, |state, add| {
+            steps(state, &mut |spelling, successor| add(spellings.intern(spelling), successor))
+        });
         Spelled {
             declared_states: lts.states().into(),
             lts,
@@ -64,6 +52,27 @@ impl Spelled {
 }
 
 impl Lts {
+    /// All that `initial` reaches, numbered breadth-first, and the state that each number is. The
+    /// transitions are in the order that `steps` passes them on.
+    pub fn explore<S: Copy + Eq + Hash>(
+        initial: S,
+        mut steps: impl FnMut(S, &mut dyn FnMut(Action, S)),
+    ) -> (Lts, Vec<S>) {
+        let mut lts = Lts::new();
+        let (mut states, mut numbers) = (vec![initial], HashMap::from_iter([(initial, 0)]));
+        while let Some(&state) = states.get(lts.states() as usize) {
+            steps(state, &mut |action, successor| {
+                let target = *numbers.entry(successor).or_insert_with(|| {
+                    states.push(successor);
+                    states.len() as State - 1
+                });
+                lts.transitions.push(Transition { action, target });
+            });
+            lts.bounds.push(lts.transitions.len() as u32);
+        }
+        (lts, states)
+    }
+
     /// Replaces each action by its entry in `actions`, and sorts.
     pub fn relabel(mut self, actions: &[Action]) -> Lts {
         let (mut rest, mut slices) = (&mut self.transitions[..], Vec::new());

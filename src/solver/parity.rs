@@ -169,6 +169,11 @@ impl Game<'_> {
     }
 
     #[inline(always)]
+    fn is_escape(&self, vertex: u32, region: u32) -> bool {
+        !self.is_solved(vertex) & !self.is_in(vertex, region)
+    }
+
+    #[inline(always)]
     fn join(&mut self, vertex: u32, region: u32, strategy: u32) {
         (self.vertices[vertex as usize].region, self.vertices[vertex as usize].strategy) =
             (region, strategy);
@@ -303,7 +308,7 @@ impl Game<'_> {
     /// The moves by which the opponent can leave a region from `members`.
     fn escapes(&self, members: &[u32], player: bool, region: u32) -> impl Iterator<Item = u32> {
         let choices = members.iter().flat_map(move |&member| self.choices(member, player));
-        choices.copied().filter(move |&next| !self.is_solved(next) && !self.is_in(next, region))
+        choices.copied().filter(move |&next| self.is_escape(next, region))
     }
 
     fn tangle(&self, members: &[u32], player: bool, escapes: Vec<u32>) -> Tangle {
@@ -320,7 +325,7 @@ impl Game<'_> {
         let mut has_escape = false;
         while let Some(&member) = reached.get(moves.vertices() as usize) {
             let inside = self.choices(member, player).iter().filter(|&&next| {
-                has_escape |= !self.is_solved(next) & !self.is_in(next, region);
+                has_escape |= self.is_escape(next, region);
                 self.is_in(next, region)
             });
             moves.push(inside.map(|&next| {
